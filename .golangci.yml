@@ -1,0 +1,66 @@
+version: "2"
+
+run:
+  build-tags: [e2e, chaos]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB"}]
+        - name: error-return
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unreachable-code
+    staticcheck:
+      # ApiKey is the resource's public name; some errors start with a kind.
+      checks: [all, -ST1003, -ST1005]
+    # Imports run one way: cmd, then controllers or server, then internal, then api.
+    depguard:
+      rules:
+        api:
+          files: ["**/api/v1alpha1/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern, desc: api holds types only}
+        internal:
+          files: ["${base-path}/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server, desc: internal is shared by both sides}
+            - {pkg: github.com/postern-mcp/postern/controllers, desc: internal is shared by both sides}
+        server:
+          files: ["${base-path}/server/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/controllers, desc: server and controllers never import each other}
+        controllers:
+          files: ["${base-path}/controllers/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server, desc: server and controllers never import each other}
+        product:
+          files: ["${base-path}/api/**", "${base-path}/cmd/**", "${base-path}/controllers/**", "${base-path}/internal/**", "${base-path}/server/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/examples, desc: the product knows no example}
+            - {pkg: github.com/postern-mcp/postern/test, desc: test helpers are for tests}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]

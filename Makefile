@@ -1,0 +1,14 @@
+# Static binaries everywhere, so that tests, demo and image share one build cache.
+export CGO_ENABLED := 0
+
+.PHONY: build generate
+
+build: ## Build bin/postern
+	go build -o bin/postern ./cmd/postern
+
+generate: ## Rewrite everything that is generated from the Go source
+	go tool controller-gen object crd paths=./api/... output:crd:dir=config/crd/bases
+
+.PHONY: test
+test: ## Run every test that needs no nodes
+	go test -timeout 20m ./...

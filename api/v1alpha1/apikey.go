@@ -1,0 +1,78 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ApiKey lets one caller of an account use one gateway.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=postern
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type ApiKey struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec ApiKeySpec `json:"spec"`
+	// +optional
+	Status ApiKeyStatus `json:"status,omitzero"`
+}
+
+// ApiKeyList is a list of ApiKeys.
+//
+// +kubebuilder:object:root=true
+type ApiKeyList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []ApiKey `json:"items"`
+}
+
+// ApiKeyStatus is what the operator last saw of an ApiKey.
+type ApiKeyStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions include Ready.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// KeyHash is "sha256:" and the hex SHA-256 of a whole key.
+// +kubebuilder:validation:MaxLength=71
+// +kubebuilder:validation:Pattern=`^sha256:[0-9a-fA-F]{64}$`
+type KeyHash string
+
+// ApiKeySpec says whose key it is and what it may do.
+// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.revoked) && oldSelf.revoked) || (has(self.revoked) && self.revoked)",message="a revoked key stays revoked; make a new one"
+type ApiKeySpec struct {
+	// AccountRef is the account whose slot the key takes. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="accountRef is immutable"
+	AccountRef LocalRef `json:"accountRef"`
+	// GatewayRef is the gateway that accepts the key. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable"
+	GatewayRef LocalRef `json:"gatewayRef"`
+	// KeyHash is "sha256:" and the hex SHA-256 of the whole key. Omitted: the
+	// operator makes a key, once, in the Secret <name>-apikey.
+	// +optional
+	KeyHash KeyHash `json:"keyHash,omitempty"`
+	// Subject is who uses the key, for upstreams and the audit trail. Default: the name.
+	// +kubebuilder:validation:Pattern=`^[^\x00-\x1f\x7f]{1,256}$`
+	// +optional
+	Subject string `json:"subject,omitempty"`
+	// Roles that the key holds.
+	// +optional
+	Roles Roles `json:"roles,omitempty"`
+	// ExpiresAt ends the key and frees its slot. Default: never.
+	// +optional
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
+	// RequestsPerMinute replaces the gateway's limit for this key.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	RequestsPerMinute int32 `json:"requestsPerMinute,omitempty"`
+	// Revoked ends the key for good and frees its slot.
+	// +optional
+	Revoked bool `json:"revoked,omitempty"`
+}
