@@ -1,0 +1,73 @@
+package testenv
+
+import (
+	"errors"
+	"net"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// RedisServer is a real redis-server that keeps nothing on disk. Kill stops it,
+// Freeze makes it silent, and Restart brings it back empty.
+type RedisServer struct {
+	*Process
+	// Address is host:port, and URL is redis://host:port.
+	Address, URL string
+
+	args []string
+}
+
+// Redis starts a server on a free loopback port. args go on its command line
+// after the defaults, with {port} replaced; a first one that is not a flag is
+// its configuration file.
+func Redis(t testing.TB, args ...string) *RedisServer {
+	t.Helper()
+	var file []string
+	if len(args) > 0 && !strings.HasPrefix(args[0], "--") {
+		file, args = args[:1:1], args[1:]
+	}
+	r := &RedisServer{}
+	// Another process may take the port first.
+	for range 5 {
+		r.Address = FreeAddress(t)
+		r.URL = "redis://" + r.Address
+		_, port, _ := net.SplitHostPort(r.Address)
+		r.args = append(r.args[:0], file...)
+		r.args = append(r.args, "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
+		for _, arg := range args {
+			r.args = append(r.args, strings.ReplaceAll(arg, "{port}", port))
+		}
+		if r.start(t) {
+			return r
+		}
+	}
+	t.Fatalf("redis-server ended:\n%s%s", r.Stdout.String(), r.Stderr.String())
+	return nil
+}
+
+// Restart kills the server, if it runs, and starts it again on the same port.
+func (r *RedisServer) Restart(t testing.TB) {
+	t.Helper()
+	r.Kill()
+	Eventually(t, func() error {
+		if !r.start(t) {
+			return errors.New("redis-server ended:\n" + r.Stdout.String())
+		}
+		return nil
+	})
+}
+
+// start reports whether the server came up.
+func (r *RedisServer) start(t testing.TB) bool {
+	t.Helper()
+	r.Process = Start(t, exec.Command(Tool(t, "redis-server"), r.args...))
+	Eventually(t, func() error {
+		log := r.Stdout.String()
+		if r.Exited() || strings.Contains(log, "Ready to accept connections") || strings.Contains(log, "Sentinel ID is") {
+			return nil
+		}
+		return errors.New("redis-server is starting:\n" + log)
+	})
+	return !r.Exited()
+}
