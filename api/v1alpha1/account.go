@@ -1,6 +1,12 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// AdmittedKeysAnnotation mirrors an Account's status.keys, since backups keep no status.
+const AdmittedKeysAnnotation = "postern.dev/admitted-keys"
 
 // Account is a customer or team that holds keys.
 //
@@ -9,6 +15,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Keys",type=string,JSONPath=`.status.slots`
+// +kubebuilder:printcolumn:name="Waiting",type=integer,JSONPath=`.status.waiting`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Account struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -45,6 +53,15 @@ type AccountStatus struct {
 	// +listMapKey=name
 	// +optional
 	Keys []KeySlot `json:"keys,omitempty"`
+	// MaxKeys is the number of slots.
+	// +optional
+	MaxKeys int32 `json:"maxKeys,omitempty"`
+	// Slots is how many are taken, such as 3/8.
+	// +optional
+	Slots string `json:"slots,omitempty"`
+	// Waiting is the number of keys that wait for a slot.
+	// +optional
+	Waiting int32 `json:"waiting,omitempty"`
 }
 
 // PublicAPIDisabled is the AccountSpec.PublicAPI value that refuses all callers.
@@ -90,6 +107,16 @@ type AccountCredential struct {
 type KeySlot struct {
 	// Name of the ApiKey.
 	Name string `json:"name"`
-	// KeyHash that was admitted.
-	KeyHash KeyHash `json:"keyHash"`
+	// UID of the ApiKey, so that a new one of the same name joins the queue.
+	// +optional
+	UID types.UID `json:"uid,omitempty"`
+	// KeyHash that was admitted. Empty until the operator has made the key.
+	// +optional
+	KeyHash KeyHash `json:"keyHash,omitempty"`
+	// PreviousKeyHash was admitted too, for the overlap of a rotation.
+	// +optional
+	PreviousKeyHash KeyHash `json:"previousKeyHash,omitempty"`
+	// ReservedUntil is set while a restored Account waits for this ApiKey to be restored too.
+	// +optional
+	ReservedUntil *metav1.Time `json:"reservedUntil,omitempty"`
 }

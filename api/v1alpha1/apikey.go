@@ -2,13 +2,24 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// GeneratedKeyHashAnnotation holds the hash of the key that the operator made
+// for an ApiKey. It is an annotation since backups keep no status.
+const GeneratedKeyHashAnnotation = "postern.dev/generated-key-hash"
+
 // ApiKey lets one caller of an account use one gateway.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=postern
 // +kubebuilder:subresource:status
+// +kubebuilder:selectablefield:JSONPath=`.spec.accountRef.name`
+// +kubebuilder:selectablefield:JSONPath=`.spec.gatewayRef.name`
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 246",message="metadata.name must have at most 246 characters"
+// +kubebuilder:printcolumn:name="Account",type=string,JSONPath=`.spec.accountRef.name`
+// +kubebuilder:printcolumn:name="Gateway",type=string,JSONPath=`.spec.gatewayRef.name`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Expires",type=string,JSONPath=`.spec.expiresAt`
+// +kubebuilder:printcolumn:name="Secret",type=string,JSONPath=`.status.secretName`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ApiKey struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -38,6 +49,12 @@ type ApiKeyStatus struct {
 	// +listMapKey=type
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// GeneratedKeyHash is the hash of the key that the operator made.
+	// +optional
+	GeneratedKeyHash KeyHash `json:"generatedKeyHash,omitempty"`
+	// SecretName is the Secret that holds that key, while it exists.
+	// +optional
+	SecretName string `json:"secretName,omitempty"`
 }
 
 // KeyHash is "sha256:" and the hex SHA-256 of a whole key.
@@ -47,6 +64,8 @@ type KeyHash string
 
 // ApiKeySpec says whose key it is and what it may do.
 // +kubebuilder:validation:XValidation:rule="!(has(oldSelf.revoked) && oldSelf.revoked) || (has(self.revoked) && self.revoked)",message="a revoked key stays revoked; make a new one"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.keyHash) || has(self.keyHash)",message="keyHash can be replaced but not removed"
+// +kubebuilder:validation:XValidation:rule="!has(self.previous) || has(self.keyHash)",message="previous needs keyHash, the hash of the new key"
 type ApiKeySpec struct {
 	// AccountRef is the account whose slot the key takes. Immutable.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="accountRef is immutable"
@@ -58,6 +77,10 @@ type ApiKeySpec struct {
 	// operator makes a key, once, in the Secret <name>-apikey.
 	// +optional
 	KeyHash KeyHash `json:"keyHash,omitempty"`
+	// Previous keeps the key from before a rotation working until a deadline, in
+	// the same slot and quota.
+	// +optional
+	Previous *PreviousKey `json:"previous,omitempty"`
 	// Subject is who uses the key, for upstreams and the audit trail. Default: the name.
 	// +kubebuilder:validation:Pattern=`^[^\x00-\x1f\x7f]{1,256}$`
 	// +optional
@@ -66,6 +89,9 @@ type ApiKeySpec struct {
 	// +optional
 	Roles Roles `json:"roles,omitempty"`
 	// ExpiresAt ends the key and frees its slot. Default: never.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Format=date-time
+	// +kubebuilder:validation:Pattern=`^[-0-9]{10}T[:0-9]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`
 	// +optional
 	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 	// RequestsPerMinute replaces the gateway's limit for this key.
@@ -75,4 +101,18 @@ type ApiKeySpec struct {
 	// Revoked ends the key for good and frees its slot.
 	// +optional
 	Revoked bool `json:"revoked,omitempty"`
+}
+
+// The patterns on times are narrower than the date-time format, which admits
+// spellings that would stop every watcher from decoding the whole list.
+
+// PreviousKey is the key from before a rotation.
+type PreviousKey struct {
+	// KeyHash of the old key.
+	KeyHash KeyHash `json:"keyHash"`
+	// ExpiresAt ends the old key.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Format=date-time
+	// +kubebuilder:validation:Pattern=`^[-0-9]{10}T[:0-9]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`
+	ExpiresAt metav1.Time `json:"expiresAt"`
 }

@@ -4,9 +4,15 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ApiKeyRequest is a caller's wish for a key of their own. Approval lives in its status, which servers cannot write.
 //
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.keyHash) || (oldSelf.hasValue() && (has(oldSelf.value().spec.keyHash) || (has(oldSelf.value().status) && has(oldSelf.value().status.conditions) && oldSelf.value().status.conditions.exists(c, c.type == 'Approved' && c.status == 'True'))))",message="keyHash can be set only after approval",optionalOldSelf=true
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=postern
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 246",message="metadata.name must have at most 246 characters"
+// +kubebuilder:printcolumn:name="Account",type=string,JSONPath=`.spec.accountRef.name`
+// +kubebuilder:printcolumn:name="Subject",type=string,JSONPath=`.spec.subject`
+// +kubebuilder:printcolumn:name="Roles",type=string,JSONPath=`.spec.roles`
+// +kubebuilder:printcolumn:name="Purpose",type=string,JSONPath=`.spec.purpose`,priority=1
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -33,14 +39,28 @@ type ApiKeyRequestStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions include Ready.
+	// Conditions are Approved, which an approver sets, and Ready.
+	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
 	// +listMapKey=type
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// KeyName is the ApiKey that was made. It is made only once.
+	// +optional
+	KeyName string `json:"keyName,omitempty"`
 }
 
+// Reasons of an ApiKeyRequest's Ready condition.
+const (
+	ReasonAwaitingApproval   = "AwaitingApproval"
+	ReasonDenied             = "Denied"
+	ReasonAwaitingCollection = "AwaitingCollection"
+	ReasonCollected          = "Collected"
+)
+
 // ApiKeyRequestSpec says who asks, as the gateway authenticated them.
+// +kubebuilder:validation:XValidation:rule="self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef && self.source == oldSelf.source && self.subject == oldSelf.subject && self.?roles == oldSelf.?roles && self.?purpose == oldSelf.?purpose",message="only keyHash can change"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.keyHash) || self.?keyHash == oldSelf.?keyHash",message="keyHash is set once"
 type ApiKeyRequestSpec struct {
 	// GatewayRef is the gateway that was asked.
 	GatewayRef LocalRef `json:"gatewayRef"`

@@ -23,6 +23,12 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.slots
+      name: Keys
+      type: string
+    - jsonPath: .status.waiting
+      name: Waiting
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -182,25 +188,51 @@ spec:
                   description: KeySlot is one admitted key.
                   properties:
                     keyHash:
-                      description: KeyHash that was admitted.
+                      description: KeyHash that was admitted. Empty until the operator
+                        has made the key.
                       maxLength: 71
                       pattern: ^sha256:[0-9a-fA-F]{64}$
                       type: string
                     name:
                       description: Name of the ApiKey.
                       type: string
+                    previousKeyHash:
+                      description: PreviousKeyHash was admitted too, for the overlap
+                        of a rotation.
+                      maxLength: 71
+                      pattern: ^sha256:[0-9a-fA-F]{64}$
+                      type: string
+                    reservedUntil:
+                      description: ReservedUntil is set while a restored Account waits
+                        for this ApiKey to be restored too.
+                      format: date-time
+                      type: string
+                    uid:
+                      description: UID of the ApiKey, so that a new one of the same
+                        name joins the queue.
+                      type: string
                   required:
-                  - keyHash
                   - name
                   type: object
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              maxKeys:
+                description: MaxKeys is the number of slots.
+                format: int32
+                type: integer
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
+                type: integer
+              slots:
+                description: Slots is how many are taken, such as 3/8.
+                type: string
+              waiting:
+                description: Waiting is the number of keys that wait for a slot.
+                format: int32
                 type: integer
             type: object
         type: object

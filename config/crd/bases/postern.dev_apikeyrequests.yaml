@@ -17,6 +17,19 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.accountRef.name
+      name: Account
+      type: string
+    - jsonPath: .spec.subject
+      name: Subject
+      type: string
+    - jsonPath: .spec.roles
+      name: Roles
+      type: string
+    - jsonPath: .spec.purpose
+      name: Purpose
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -109,11 +122,19 @@ spec:
             - source
             - subject
             type: object
+            x-kubernetes-validations:
+            - message: only keyHash can change
+              rule: self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef
+                && self.source == oldSelf.source && self.subject == oldSelf.subject
+                && self.?roles == oldSelf.?roles && self.?purpose == oldSelf.?purpose
+            - message: keyHash is set once
+              rule: '!has(oldSelf.keyHash) || self.?keyHash == oldSelf.?keyHash'
           status:
             description: ApiKeyRequestStatus is what the operator last saw of an ApiKeyRequest.
             properties:
               conditions:
-                description: Conditions include Ready.
+                description: Conditions are Approved, which an approver sets, and
+                  Ready.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -168,10 +189,15 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 8
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              keyName:
+                description: KeyName is the ApiKey that was made. It is made only
+                  once.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
@@ -181,6 +207,15 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: keyHash can be set only after approval
+          optionalOldSelf: true
+          rule: '!has(self.spec.keyHash) || (oldSelf.hasValue() && (has(oldSelf.value().spec.keyHash)
+            || (has(oldSelf.value().status) && has(oldSelf.value().status.conditions)
+            && oldSelf.value().status.conditions.exists(c, c.type == ''Approved''
+            && c.status == ''True''))))'
+        - message: metadata.name must have at most 246 characters
+          rule: self.metadata.name.size() <= 246
     served: true
     storage: true
     subresources:

@@ -17,11 +17,24 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.accountRef.name
+      name: Account
+      type: string
+    - jsonPath: .spec.gatewayRef.name
+      name: Gateway
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
+      type: string
+    - jsonPath: .spec.expiresAt
+      name: Expires
+      type: string
+    - jsonPath: .status.secretName
+      name: Secret
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -69,6 +82,7 @@ spec:
                 description: 'ExpiresAt ends the key and frees its slot. Default:
                   never.'
                 format: date-time
+                pattern: ^[-0-9]{10}T[:0-9]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               gatewayRef:
                 description: GatewayRef is the gateway that accepts the key. Immutable.
@@ -91,6 +105,25 @@ spec:
                 maxLength: 71
                 pattern: ^sha256:[0-9a-fA-F]{64}$
                 type: string
+              previous:
+                description: |-
+                  Previous keeps the key from before a rotation working until a deadline, in
+                  the same slot and quota.
+                properties:
+                  expiresAt:
+                    description: ExpiresAt ends the old key.
+                    format: date-time
+                    pattern: ^[-0-9]{10}T[:0-9]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                    type: string
+                  keyHash:
+                    description: KeyHash of the old key.
+                    maxLength: 71
+                    pattern: ^sha256:[0-9a-fA-F]{64}$
+                    type: string
+                required:
+                - expiresAt
+                - keyHash
+                type: object
               requestsPerMinute:
                 description: RequestsPerMinute replaces the gateway's limit for this
                   key.
@@ -122,6 +155,10 @@ spec:
             - message: a revoked key stays revoked; make a new one
               rule: '!(has(oldSelf.revoked) && oldSelf.revoked) || (has(self.revoked)
                 && self.revoked)'
+            - message: keyHash can be replaced but not removed
+              rule: '!has(oldSelf.keyHash) || has(self.keyHash)'
+            - message: previous needs keyHash, the hash of the new key
+              rule: '!has(self.previous) || has(self.keyHash)'
           status:
             description: ApiKeyStatus is what the operator last saw of an ApiKey.
             properties:
@@ -185,15 +222,31 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              generatedKeyHash:
+                description: GeneratedKeyHash is the hash of the key that the operator
+                  made.
+                maxLength: 71
+                pattern: ^sha256:[0-9a-fA-F]{64}$
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
+              secretName:
+                description: SecretName is the Secret that holds that key, while it
+                  exists.
+                type: string
             type: object
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: metadata.name must have at most 246 characters
+          rule: self.metadata.name.size() <= 246
+    selectableFields:
+    - jsonPath: .spec.accountRef.name
+    - jsonPath: .spec.gatewayRef.name
     served: true
     storage: true
     subresources:

@@ -17,6 +17,12 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.gatewayRef.name
+      name: Gateway
+      type: string
+    - jsonPath: .status.tools
+      name: Tools
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -821,6 +827,12 @@ spec:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
+                type: integer
+              tools:
+                description: |-
+                  Tools is the number of this set's tools that the gateway has: after a bad
+                  edit, those of the last good version.
+                format: int32
                 type: integer
             type: object
         required:

@@ -1,0 +1,81 @@
+package bundle
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/postern-mcp/postern/api/v1alpha1"
+)
+
+// Reference is one place where a spec names a Secret.
+type Reference struct {
+	v1alpha1.SecretKeyRef
+	Path *field.Path
+}
+
+// References lists every place where spec names a Secret.
+func References(spec *v1alpha1.MCPGatewaySpec) []Reference {
+	var found references
+	root := field.NewPath("spec")
+	if redis := spec.Redis; redis != nil {
+		found.source(&redis.URLFrom, root.Child("redis", "urlFrom"))
+		found.tls(redis.TLS, root.Child("redis", "tls"))
+	}
+	for i, issuer := range spec.Auth.OIDC {
+		found.tls(issuer.TLS, root.Child("auth", "oidc").Index(i).Child("tls"))
+	}
+	for i := range spec.Upstreams {
+		upstream, path := &spec.Upstreams[i], root.Child("upstreams").Index(i)
+		found.values(upstream.Headers, path.Child("headers"))
+		found.values(upstream.Query, path.Child("query"))
+		found.tls(upstream.TLS, path.Child("tls"))
+		if upstream.BasicAuth != nil {
+			found.source(&upstream.BasicAuth.PasswordFrom, path.Child("basicAuth", "passwordFrom"))
+		}
+		if upstream.OAuth2 != nil {
+			found.source(&upstream.OAuth2.ClientSecretFrom, path.Child("oauth2", "clientSecretFrom"))
+		}
+	}
+	for i, variable := range spec.Deployment.Env {
+		found.source(variable.ValueFrom, root.Child("deployment", "env").Index(i).Child("valueFrom"))
+	}
+	return found
+}
+
+// AccountCredentialNames is the set of Account credentials that spec's upstreams ask for.
+func AccountCredentialNames(spec *v1alpha1.MCPGatewaySpec) map[string]bool {
+	names := map[string]bool{}
+	for _, upstream := range spec.Upstreams {
+		for _, value := range slices.Concat(upstream.Headers, upstream.Query) {
+			if value.AccountCredential != "" {
+				names[value.AccountCredential] = true
+			}
+		}
+	}
+	return names
+}
+
+type references []Reference
+
+func (r *references) source(source *v1alpha1.SecretSource, path *field.Path) {
+	if source != nil {
+		*r = append(*r, Reference{source.SecretKeyRef, path.Child("secretKeyRef")})
+	}
+}
+
+func (r *references) values(values []v1alpha1.NamedValue, path *field.Path) {
+	for i, value := range values {
+		if value.SecretKeyRef != nil {
+			*r = append(*r, Reference{*value.SecretKeyRef, path.Index(i).Child("secretKeyRef")})
+		}
+	}
+}
+
+func (r *references) tls(tls *v1alpha1.TLS, path *field.Path) {
+	if tls != nil {
+		r.source(tls.CAFrom, path.Child("caFrom"))
+		r.source(tls.CertificateFrom, path.Child("certificateFrom"))
+		r.source(tls.KeyFrom, path.Child("keyFrom"))
+	}
+}

@@ -1,0 +1,92 @@
+package keys
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/postern-mcp/postern/api/v1alpha1"
+)
+
+// Reasons of a Verdict, and so of an ApiKey's Ready condition.
+const (
+	ReasonAdmitted         = "Admitted"
+	ReasonPending          = "Pending"
+	ReasonKeyLimitReached  = "KeyLimitReached"
+	ReasonDuplicateKeyHash = "DuplicateKeyHash"
+	ReasonAccountNotFound  = "AccountNotFound"
+	ReasonRevoked          = "Revoked"
+	ReasonExpired          = "Expired"
+)
+
+// Verdict says whether a key works, and why.
+type Verdict struct{ Reason, Message string }
+
+// Admitted reports whether the key works.
+func (v Verdict) Admitted() bool { return v.Reason == ReasonAdmitted }
+
+// Judge explains key's state under the slots that account, which may be nil, lists now.
+func (r Rules) Judge(account *v1alpha1.Account, key *v1alpha1.ApiKey) Verdict {
+	if verdict, refused := r.refusal(key); refused {
+		return verdict
+	}
+	name := key.Spec.AccountRef.Name
+	if !exists(account) {
+		return Verdict{ReasonAccountNotFound, fmt.Sprintf("Account %q does not exist; create it", name)}
+	}
+	slot := slotNamed(account.Status.Keys, key.Name)
+	switch {
+	case admits(slot, HashOf(key)):
+		return Verdict{ReasonAdmitted, fmt.Sprintf("The key holds a slot of Account %q", name)}
+	case slot == nil && len(account.Status.Keys) >= r.Limit:
+		return Verdict{ReasonKeyLimitReached, fmt.Sprintf("Account %q has all of its %d keys; revoke or delete one, and the oldest waiting key takes its slot", name, r.Limit)}
+	case HashOf(key) == "":
+		return Verdict{ReasonPending, "The key has no keyHash, and no operator has made one"}
+	default:
+		return Verdict{ReasonPending, fmt.Sprintf("Account %q has not admitted this hash yet", name)}
+	}
+}
+
+// refusal says why key can have no slot, however many are free.
+func (r Rules) refusal(key *v1alpha1.ApiKey) (Verdict, bool) {
+	if expired(key, r.Now) && !key.Spec.Revoked {
+		return Verdict{ReasonExpired, "The key expired at " + key.Spec.ExpiresAt.UTC().Format(time.RFC3339)}, true
+	}
+	if Ended(key, r.Now) {
+		return Verdict{ReasonRevoked, "The key is revoked"}, true
+	}
+	if rival := r.rival(key, HashOf(key)); rival != nil {
+		return Verdict{ReasonDuplicateKeyHash, fmt.Sprintf("ApiKey %q has the same hash; make a new key for this one", rival.Name)}, true
+	}
+	return Verdict{}, false
+}
+
+// rival is the other ApiKey that hash belongs to, if there is one. A holder
+// wins; then a key that has ended, so that a copy cannot bring it back; then the oldest.
+func (r Rules) rival(key *v1alpha1.ApiKey, hash v1alpha1.KeyHash) *v1alpha1.ApiKey {
+	if hash == "" {
+		return nil
+	}
+	claims := r.Claims(hash)
+	if len(claims) == 0 {
+		return nil
+	}
+	rank := func(claim Claim) int {
+		switch {
+		case exists(claim.Account) && admits(slotNamed(r.held(claim.Account), claim.Key.Name), hash):
+			return 0
+		case Ended(claim.Key, r.Now) || HashOf(claim.Key) != hash:
+			return 1
+		default:
+			return 2
+		}
+	}
+	winner := slices.MinFunc(claims, func(a, b Claim) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), byAge(a.Key, b.Key))
+	})
+	if winner.Key.Name == key.Name {
+		return nil
+	}
+	return winner.Key
+}
