@@ -1,0 +1,41 @@
+package rawjson
+
+// AppendComma appends a comma unless dst has just opened an object or array.
+func AppendComma(dst []byte) []byte {
+	if last := at(dst, len(dst)-1); last == '{' || last == '[' {
+		return dst
+	}
+	return append(dst, ',')
+}
+
+// AppendName starts the next member of the object that dst has open.
+func AppendName(dst []byte, name string) []byte {
+	return append(AppendString(AppendComma(dst), name), ':')
+}
+
+// AppendMember appends a member to the object that dst has open, unless value is absent.
+func AppendMember(dst []byte, name string, value Value) []byte {
+	if len(value) == 0 {
+		return dst
+	}
+	return append(AppendName(dst, name), value...)
+}
+
+// AppendText appends a string member to the object that dst has open, unless text is empty.
+func AppendText(dst []byte, name, text string) []byte {
+	if text == "" {
+		return dst
+	}
+	return AppendString(AppendName(dst, name), text)
+}
+
+// Replace copies an object with one member set, or with nil removed.
+func Replace(object Value, name string, value Value) Value {
+	out := AppendMember(append(make([]byte, 0, len(object)+len(value)), '{'), name, value)
+	for key, member := range object.Members() {
+		if string(key) != name {
+			out = AppendMember(out, string(key), member)
+		}
+	}
+	return append(out, '}')
+}
