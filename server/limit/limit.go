@@ -1,0 +1,171 @@
+// Package limit grants each caller at most its limit in any window, over all
+// replicas. The count lives in Redis. Each replica also keeps a ledger of its
+// own grants, by which it enforces its share while Redis is away, and from
+// which it tells a returning Redis what it has missed.
+package limit
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Options configure a Limiter.
+type Options struct {
+	// Namespace and Gateway keep gateways apart in a shared Redis.
+	Namespace, Gateway string
+	// Window is the length of the limit's "minute". Default: a minute.
+	Window time.Duration
+	// Logger hears when Redis goes and returns. Default: slog's.
+	Logger *slog.Logger
+}
+
+// Quota is what one caller may use.
+type Quota struct {
+	// Key names the caller; see ForKey, ForSubject and ForAddress.
+	Key string
+	// Limit is the most in any window, and Burst the most at once. 0 Burst: the limit.
+	Limit, Burst int
+	// Account names the callers that share AccountLimit. 0 AccountLimit: no such limit.
+	Account      string
+	AccountLimit int
+}
+
+// metered reports whether the burst can refuse what the limit would grant.
+func (q *Quota) metered() bool { return q.Burst > 0 && q.Burst < q.Limit }
+
+// Decision is the answer to a Charge.
+type Decision struct {
+	Allowed bool
+	// Limit is the caller's, or the account's if that refused.
+	Limit int
+	// Remaining is how many more requests would be granted now.
+	Remaining int
+	// Reset is the time until more is available.
+	Reset time.Duration
+	// RetryAfter is the time until a refused charge would be granted.
+	RetryAfter time.Duration
+	// ByAccount says that the account's limit refused, not the caller's.
+	ByAccount bool
+}
+
+func refused(q *Quota, wait time.Duration, byAccount bool) Decision {
+	limit := q.Limit
+	if byAccount {
+		limit = q.AccountLimit
+	}
+	return Decision{Limit: limit, Reset: wait, RetryAfter: wait, ByAccount: byAccount}
+}
+
+// Limiter decides in process until it is given a Redis.
+type Limiter struct {
+	logger  *slog.Logger
+	started time.Time
+	store   *store        // used by the goroutine in run alone
+	wake    chan struct{} // tells run that there is a round to send or a new client
+	stop    func()
+
+	// mu is held for a few map and slice operations, never across I/O.
+	mu     sync.Mutex
+	ledger *ledger
+	client redis.UniversalClient
+	down   bool
+	next   *round // gathers charges while the round before it is in flight
+	// ready is the number of replicas by the cluster's word, and peers by Redis'.
+	ready, peers int
+}
+
+// New returns a running Limiter. Close it when done.
+func New(o Options) *Limiter {
+	window := cmp.Or(o.Window, time.Minute)
+	store := newStore(o.Namespace, o.Gateway, window)
+	l := &Limiter{
+		logger:  cmp.Or(o.Logger, slog.Default()),
+		started: time.Now(),
+		store:   store,
+		wake:    make(chan struct{}, 1),
+		ledger:  newLedger(store.prefix, window),
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { l.run(ctx) })
+	l.stop = func() { cancel(); running.Wait() }
+	return l
+}
+
+// SetRedis moves the count to client, or back into the process if it is nil.
+// The client remains the caller's to close.
+func (l *Limiter) SetRedis(client redis.UniversalClient) {
+	l.mu.Lock()
+	l.client, l.down = client, false
+	l.mu.Unlock()
+	l.signal()
+}
+
+// SetReadyReplicas sets among how many replicas a limit is split while Redis
+// is away. Until it is called, the replicas last seen in Redis are counted.
+func (l *Limiter) SetReadyReplicas(n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.ready = n
+}
+
+// RedisDown reports whether this replica is enforcing its share alone.
+func (l *Limiter) RedisDown() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.down
+}
+
+// Close stops using Redis. Later charges are decided in process.
+func (l *Limiter) Close() { l.stop() }
+
+// Charge takes n requests, at least one, from q: all of them or none. It waits
+// for Redis for no longer than redisconn.Timeout, and only as an outage begins.
+func (l *Limiter) Charge(q *Quota, n int) Decision {
+	now := l.now()
+	l.mu.Lock()
+	caller := l.ledger.caller(q, now)
+	if decision, ok := caller.refusal.recall(q, now); ok {
+		l.mu.Unlock()
+		return decision
+	}
+	if l.client == nil || l.down {
+		defer l.mu.Unlock()
+		return l.ledger.charge(caller, q, n, l.replicas(), now)
+	}
+	first := l.next == nil
+	if first {
+		l.next = newRound()
+	}
+	r := l.next
+	index, place := r.join(l.ledger, caller, q, n, now)
+	l.mu.Unlock()
+	if first {
+		l.signal()
+	}
+
+	<-r.done
+	if r.answered {
+		return r.claims[index].decision(place)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.ledger.charge(caller, q, n, l.replicas(), l.now())
+}
+
+func (l *Limiter) now() time.Duration { return time.Since(l.started) }
+
+// replicas needs mu.
+func (l *Limiter) replicas() int { return cmp.Or(l.ready, l.peers, 1) }
+
+func (l *Limiter) signal() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}

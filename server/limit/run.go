@@ -1,0 +1,175 @@
+package limit
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// beatInterval is how often a replica shows itself in Redis, or looks for
+	// one that is away.
+	beatInterval  = 500 * time.Millisecond
+	sweepInterval = 10 * time.Second
+	// restoreBatch is about how many grants one call of Redis restores.
+	restoreBatch = 2000
+)
+
+// run does all the talking to Redis, so no round overlaps another or a restore.
+func (l *Limiter) run(ctx context.Context) {
+	beat, sweep := time.NewTicker(beatInterval), time.NewTicker(sweepInterval)
+	defer beat.Stop()
+	defer sweep.Stop()
+	for {
+		select {
+		case <-l.wake:
+			// Let requests that are ready to run join the round first.
+			runtime.Gosched()
+			l.send()
+		case <-beat.C:
+			l.beat()
+		case <-sweep.C:
+			l.mu.Lock()
+			l.ledger.sweep(l.now())
+			l.mu.Unlock()
+		case <-ctx.Done():
+			wasDown := l.RedisDown()
+			last := l.store.client
+			l.SetRedis(nil)
+			l.send()
+			if last != nil && !wasDown {
+				l.store.leave(last)
+			}
+			return
+		}
+	}
+}
+
+// send has Redis decide the round that has gathered.
+func (l *Limiter) send() {
+	l.mu.Lock()
+	r, client, down := l.next, l.client, l.down
+	l.next = nil
+	l.mu.Unlock()
+	if r != nil {
+		defer close(r.done)
+	}
+	if client == nil {
+		l.store.client = nil
+		return
+	}
+	if down || client != l.store.client && !l.meet(client) || r == nil {
+		return
+	}
+
+	asked := l.now()
+	err := l.store.charge(r.claims)
+	// Redis has restarted between two beats, and has charged nothing.
+	if errors.Is(err, errStranger) {
+		if !l.meet(client) {
+			return
+		}
+		err = l.store.charge(r.claims)
+	}
+	if err != nil {
+		l.setDown(client, err)
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	r.settle(l.ledger, asked, l.now())
+}
+
+func (l *Limiter) beat() {
+	l.mu.Lock()
+	client := l.client
+	l.mu.Unlock()
+	if client != nil {
+		l.meet(client)
+	}
+}
+
+// meet shows this replica to Redis and, if they were apart, tells it of the
+// grants that it lacks. It reports whether Redis can now be used.
+func (l *Limiter) meet(client redis.UniversalClient) bool {
+	apart := client != l.store.client || l.RedisDown()
+	peers, forgot, err := l.store.greet(client)
+	if err != nil {
+		l.setDown(client, err)
+		return false
+	}
+	l.mu.Lock()
+	// A Redis that has just lost its data has not heard from the others yet.
+	if !forgot || l.peers == 0 {
+		l.peers = peers
+	}
+	l.mu.Unlock()
+	if !apart && !forgot {
+		return true
+	}
+
+	err = l.restore(forgot)
+	if err == nil {
+		l.setDown(client, nil)
+		// Those that the ledger granted during the first pass.
+		err = l.restore(false)
+	}
+	if err != nil {
+		l.setDown(client, err)
+	}
+	return err == nil
+}
+
+// restore sends Redis the grants that it has not recorded, or all of them.
+func (l *Limiter) restore(all bool) error {
+	l.mu.Lock()
+	logs := l.ledger.logs()
+	if all {
+		for _, g := range logs {
+			for i := range g.grants {
+				g.grants[i].unrecorded = g.grants[i].count
+			}
+		}
+	}
+	l.mu.Unlock()
+
+	for len(logs) > 0 {
+		var batch restoration
+		l.mu.Lock()
+		for now := l.now(); len(logs) > 0 && batch.grants < restoreBatch; logs = logs[1:] {
+			batch.take(logs[0], now)
+		}
+		l.mu.Unlock()
+		if err := l.store.restore(&batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setDown notes that client failed with err, or works again if err is nil.
+func (l *Limiter) setDown(client redis.UniversalClient, err error) {
+	down := err != nil
+	l.mu.Lock()
+	changed := client == l.client && down != l.down
+	if changed {
+		l.down = down
+	}
+	replicas := l.replicas()
+	// Release those who wait, since the next beat may take a whole timeout.
+	if l.down && l.next != nil {
+		close(l.next.done)
+		l.next = nil
+	}
+	l.mu.Unlock()
+
+	switch {
+	case changed && down:
+		l.logger.Warn("Redis is away; this replica enforces its share of each limit", "replicas", replicas, "error", err)
+	case changed:
+		l.logger.Info("Redis is back; limits are shared again")
+	}
+}
