@@ -12,3 +12,13 @@ generate: ## Rewrite everything that is generated from the Go source
 .PHONY: test
 test: ## Run every test that needs no nodes
 	go test -timeout 20m ./...
+
+.PHONY: demo typecheck
+EXAMPLE ?= ervazo
+PORT ?= 8080
+demo: build ## Run an example with its backend and a fresh key: [EXAMPLE=ervazo] [PORT=8080]
+	@hack/demo/run.sh "$(EXAMPLE)" "$(PORT)"
+
+typecheck: ## Check the tests' TypeScript
+	test/clients/install
+	"$$(hack/tools node)" test/clients/node_modules/.bin/tsc -p test/clients
