@@ -78,13 +78,18 @@ var ownHeaders = []string{
 	"expect", "accept-encoding", "proxy-authorization", "x-request-id",
 }
 
-func (c *compiler) checkHeaderName(name string, path *field.Path) {
+// IsOwnHeader reports whether a header is set by Postern alone.
+func IsOwnHeader(name string) bool {
 	// Some servers read _ as -.
 	folded := strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	return slices.Contains(ownHeaders, folded) || strings.HasPrefix(folded, "x-postern-")
+}
+
+func (c *compiler) checkHeaderName(name string, path *field.Path) {
 	switch {
 	case !httpguts.ValidHeaderFieldName(name):
 		c.fail(path, "%q is not a header name", name)
-	case slices.Contains(ownHeaders, folded) || strings.HasPrefix(folded, "x-postern-"):
+	case IsOwnHeader(name):
 		c.fail(path, "header %s is set by Postern alone", name)
 	}
 }
