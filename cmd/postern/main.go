@@ -31,6 +31,8 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetOut(os.Stdout)
-	root.AddCommand()
+	root.AddCommand(
+		newValidateCommand(),
+	)
 	return root
 }
