@@ -35,7 +35,6 @@ const (
 
 // Parameter places one value in a request. With none of argument, value and
 // jq, it takes the argument of its own name. An absent value is left out.
-// +kubebuilder:validation:XValidation:rule="!(has(self.argument) && has(self.jq))",message="set at most one of argument, value and jq"
 type Parameter struct {
 	// Name that the upstream knows.
 	// +kubebuilder:validation:MinLength=1

@@ -78,47 +78,6 @@ func fromText(value rawjson.Value, kinds rawjson.Kind) rawjson.Value {
 	return value
 }
 
-// AppendQuery adds the parameters of a URL to an open object of arguments,
-// typed by the schema. A repeated name, or name[], makes an array.
-func (in *Input) AppendQuery(object []byte, query Query) []byte {
-	values := make(map[string][]string, len(query))
-	var names []string
-	for _, pair := range query {
-		name := pair.Name
-		if _, declared := in.index[name]; !declared && len(name) > 2 && name[len(name)-2:] == "[]" {
-			name = name[:len(name)-2]
-		}
-		if values[name] == nil {
-			names = append(names, name)
-		}
-		values[name] = append(values[name], pair.Value)
-	}
-	for _, name := range names {
-		object = in.AppendArgument(object, name, values[name]...)
-	}
-	return object
-}
-
-// AppendArgument adds one argument that came as text to an open object of arguments.
-func (in *Input) AppendArgument(object []byte, name string, texts ...string) []byte {
-	property := Property{kinds: rawjson.Any, itemKinds: rawjson.Any}
-	if i, declared := in.index[name]; declared {
-		property = in.Properties[i]
-	}
-	object = rawjson.AppendName(object, name)
-	if len(texts) == 1 {
-		value := fromText(rawjson.Quote(texts[0]), property.kinds)
-		if value.Is(property.kinds) || property.kinds&rawjson.Array == 0 {
-			return append(object, value...)
-		}
-	}
-	object = append(object, '[')
-	for _, text := range texts {
-		object = append(rawjson.AppendComma(object), fromText(rawjson.Quote(text), property.itemKinds)...)
-	}
-	return append(object, ']')
-}
-
 // Get returns a declared argument, or nil.
 func (a Arguments) Get(name string) rawjson.Value {
 	if a.input == nil {

@@ -25,7 +25,8 @@ type Input struct {
 // Property is one declared argument.
 type Property struct {
 	Name             string
-	kinds, itemKinds rawjson.Kind
+	schema rawjson.Value
+	kinds rawjson.Kind
 	required         bool
 	// plain is set if any value of the right kind is valid, so that the general validator can be spared.
 	plain bool
@@ -102,7 +103,7 @@ func (in *Input) declare(schema rawjson.Value, hops int) {
 		declared := Property{
 			Name:      string(name),
 			kinds:     in.kindsOf(property, maxSchemaHops),
-			itemKinds: in.kindsOf(property.Get("items"), maxSchemaHops),
+			schema: property,
 			plain:     usesOnly(property, "type"),
 		}
 		in.index[declared.Name] = len(in.Properties)

@@ -135,7 +135,7 @@ func (c *compiler) compileParameter(r *Request, spec v1alpha1.Parameter, in *Inp
 		c.fail(path.Child("style"), "style %s does not go in a %s; %s", parameter.Style, parameter.In, choices(styles))
 	}
 	switch {
-	case spec.Value != nil && (spec.Argument != "" || spec.JQ != ""):
+	case spec.Value != nil && spec.Argument+spec.JQ != "", spec.Argument != "" && spec.JQ != "":
 		c.fail(path, "set at most one of argument, value and jq")
 	case spec.Value != nil:
 		parameter.Source = Source{Value: rawjson.Trim(spec.Value.Raw), Argument: noArgument}

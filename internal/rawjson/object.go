@@ -1,5 +1,10 @@
 package rawjson
 
+import (
+	"bytes"
+	"slices"
+)
+
 // AppendComma appends a comma unless dst has just opened an object or array.
 func AppendComma(dst []byte) []byte {
 	if last := at(dst, len(dst)-1); last == '{' || last == '[' {
@@ -38,4 +43,13 @@ func Replace(object Value, name string, value Value) Value {
 		}
 	}
 	return append(out, '}')
+}
+
+// Compact returns the value on one line, as logs and event streams need it.
+func Compact(value Value) Value {
+	if !bytes.ContainsAny(value, "\r\n") {
+		return value
+	}
+	// Valid JSON has line breaks only between its tokens.
+	return slices.DeleteFunc(slices.Clone(value), func(c byte) bool { return c == '\r' || c == '\n' })
 }

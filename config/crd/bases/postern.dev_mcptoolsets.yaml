@@ -294,9 +294,6 @@ spec:
                             required:
                             - name
                             type: object
-                            x-kubernetes-validations:
-                            - message: set at most one of argument, value and jq
-                              rule: '!(has(self.argument) && has(self.jq))'
                           maxItems: 256
                           type: array
                           x-kubernetes-list-type: atomic
@@ -699,10 +696,6 @@ spec:
                                   required:
                                   - name
                                   type: object
-                                  x-kubernetes-validations:
-                                  - message: set at most one of argument, value and
-                                      jq
-                                    rule: '!(has(self.argument) && has(self.jq))'
                                 maxItems: 256
                                 type: array
                                 x-kubernetes-list-type: atomic
