@@ -1,7 +1,6 @@
 package limit
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
@@ -48,14 +47,10 @@ func newStore(namespace, gateway string, window time.Duration) *store {
 	}
 }
 
-func patiently() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), redisconn.Timeout)
-}
-
 // greet returns how many replicas Redis has lately heard from, and whether it
 // has lost what it held at the last greeting.
 func (s *store) greet(client redis.UniversalClient) (peers int, forgot bool, err error) {
-	ctx, cancel := patiently()
+	ctx, cancel := redisconn.Deadline()
 	defer cancel()
 	// The epoch outlives every grant that was recorded under it.
 	lifetime := s.window + time.Minute
@@ -72,7 +67,7 @@ func (s *store) greet(client redis.UniversalClient) (peers int, forgot bool, err
 
 // leave takes this replica out of the count. If it fails, peerLifetime does.
 func (s *store) leave(client redis.UniversalClient) {
-	ctx, cancel := patiently()
+	ctx, cancel := redisconn.Deadline()
 	defer cancel()
 	client.ZRem(ctx, s.prefix+"replicas", s.replica)
 }
@@ -122,7 +117,7 @@ func (s *store) charge(claims []claim) error {
 
 // evalCharge is Script.Run without its copies of the arguments.
 func (s *store) evalCharge() ([]byte, error) {
-	ctx, cancel := patiently()
+	ctx, cancel := redisconn.Deadline()
 	defer cancel()
 	cmd := redis.NewStringCmd(ctx, s.args...)
 	cmd.SetFirstKeyPos(3)
@@ -163,7 +158,7 @@ func (s *store) restore(r *restoration) error {
 	if r.grants == 0 {
 		return nil
 	}
-	ctx, cancel := patiently()
+	ctx, cancel := redisconn.Deadline()
 	defer cancel()
 	return restoreScript.Run(ctx, s.client, r.keys, append([]any{s.header(nil)}, r.numbers...)...).Err()
 }

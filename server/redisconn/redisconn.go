@@ -3,6 +3,7 @@ package redisconn
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -17,9 +18,14 @@ import (
 	"github.com/postern-mcp/postern/internal/secret"
 )
 
-// Timeout is how long a caller should give Redis before it counts as away.
-// Clients obey their context's deadline.
+// Timeout is how long Redis has for a command before it counts as away.
 const Timeout = time.Second
+
+// Deadline returns the context for one command. It is not a request's, since a
+// command may serve many requests, and a caller's departure is no outage.
+func Deadline() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.Background(), Timeout)
+}
 
 // The values of redis.topology.
 const (
