@@ -4,11 +4,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ApiKeyRequest is a caller's wish for a key of their own. Approval lives in its status, which servers cannot write.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.spec.keyHash) || (oldSelf.hasValue() && (has(oldSelf.value().spec.keyHash) || (has(oldSelf.value().status) && has(oldSelf.value().status.conditions) && oldSelf.value().status.conditions.exists(c, c.type == 'Approved' && c.status == 'True'))))",message="keyHash can be set only after approval",optionalOldSelf=true
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.keyHash) || (oldSelf.hasValue() && (has(oldSelf.value().spec.keyHash) || (has(self.status) && has(self.status.conditions) && self.status.conditions.exists(c, c.type == 'Approved' && c.status == 'True'))))",message="keyHash can be set only after approval",optionalOldSelf=true
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=postern
 // +kubebuilder:subresource:status
-// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 246",message="metadata.name must have at most 246 characters"
 // +kubebuilder:printcolumn:name="Account",type=string,JSONPath=`.spec.accountRef.name`
 // +kubebuilder:printcolumn:name="Subject",type=string,JSONPath=`.spec.subject`
 // +kubebuilder:printcolumn:name="Roles",type=string,JSONPath=`.spec.roles`
@@ -59,8 +58,8 @@ const (
 )
 
 // ApiKeyRequestSpec says who asks, as the gateway authenticated them.
-// +kubebuilder:validation:XValidation:rule="self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef && self.source == oldSelf.source && self.subject == oldSelf.subject && self.?roles == oldSelf.?roles && self.?purpose == oldSelf.?purpose",message="only keyHash can change"
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.keyHash) || self.?keyHash == oldSelf.?keyHash",message="keyHash is set once"
+// +kubebuilder:validation:XValidation:rule="self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef && self.source == oldSelf.source && self.subject == oldSelf.subject && (has(self.roles) ? has(oldSelf.roles) && self.roles == oldSelf.roles : !has(oldSelf.roles)) && (has(self.purpose) ? has(oldSelf.purpose) && self.purpose == oldSelf.purpose : !has(oldSelf.purpose))",message="only keyHash can change"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.keyHash) || (has(self.keyHash) && self.keyHash == oldSelf.keyHash)",message="keyHash is set once"
 type ApiKeyRequestSpec struct {
 	// GatewayRef is the gateway that was asked.
 	GatewayRef LocalRef `json:"gatewayRef"`

@@ -67,6 +67,9 @@ type Server struct {
 	TrustedProxies []string `json:"trustedProxies,omitempty"`
 }
 
+// DefaultPath is the endpoint of a gateway that sets no path.
+const DefaultPath = "/mcp"
+
 // IgnoreUnknownArguments is the Server.UnknownArguments value that drops them.
 const IgnoreUnknownArguments = "Ignore"
 

@@ -37,7 +37,7 @@ func (c *compiler) compileSettings(name string, path *field.Path) {
 	c.Settings = Settings{
 		Name:              cmp.Or(server.Name, name),
 		Version:           cmp.Or(server.Version, "1.0.0"),
-		Path:              cmp.Or(server.Path, "/mcp"),
+		Path:              cmp.Or(server.Path, v1alpha1.DefaultPath),
 		KeyPrefix:         cmp.Or(c.Spec.Auth.APIKeys.Prefix, v1alpha1.DefaultKeyPrefix),
 		Revisions:         selectRevisions(server.ProtocolVersions),
 		MaxBodyBytes:      cmp.Or(server.MaxBodyBytes, 1<<20),

@@ -124,11 +124,14 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: only keyHash can change
-              rule: self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef
+              rule: 'self.gatewayRef == oldSelf.gatewayRef && self.accountRef == oldSelf.accountRef
                 && self.source == oldSelf.source && self.subject == oldSelf.subject
-                && self.?roles == oldSelf.?roles && self.?purpose == oldSelf.?purpose
+                && (has(self.roles) ? has(oldSelf.roles) && self.roles == oldSelf.roles
+                : !has(oldSelf.roles)) && (has(self.purpose) ? has(oldSelf.purpose)
+                && self.purpose == oldSelf.purpose : !has(oldSelf.purpose))'
             - message: keyHash is set once
-              rule: '!has(oldSelf.keyHash) || self.?keyHash == oldSelf.?keyHash'
+              rule: '!has(oldSelf.keyHash) || (has(self.keyHash) && self.keyHash ==
+                oldSelf.keyHash)'
           status:
             description: ApiKeyRequestStatus is what the operator last saw of an ApiKeyRequest.
             properties:
@@ -211,11 +214,8 @@ spec:
         - message: keyHash can be set only after approval
           optionalOldSelf: true
           rule: '!has(self.spec.keyHash) || (oldSelf.hasValue() && (has(oldSelf.value().spec.keyHash)
-            || (has(oldSelf.value().status) && has(oldSelf.value().status.conditions)
-            && oldSelf.value().status.conditions.exists(c, c.type == ''Approved''
-            && c.status == ''True''))))'
-        - message: metadata.name must have at most 246 characters
-          rule: self.metadata.name.size() <= 246
+            || (has(self.status) && has(self.status.conditions) && self.status.conditions.exists(c,
+            c.type == ''Approved'' && c.status == ''True''))))'
     served: true
     storage: true
     subresources:
