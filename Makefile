@@ -8,6 +8,7 @@ build: ## Build bin/postern
 
 generate: ## Rewrite everything that is generated from the Go source
 	go tool controller-gen object crd paths=./api/... output:crd:dir=config/crd/bases
+	go tool controller-gen rbac:roleName=postern-operator paths=./controllers output:rbac:dir=config/rbac
 
 .PHONY: test
 test: ## Run every test that needs no nodes

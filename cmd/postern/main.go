@@ -32,6 +32,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetOut(os.Stdout)
 	root.AddCommand(
+		newOperatorCommand(),
 		newValidateCommand(),
 	)
 	return root

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"iter"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -20,16 +21,14 @@ func References(spec *v1alpha1.MCPGatewaySpec) []Reference {
 	root := field.NewPath("spec")
 	if redis := spec.Redis; redis != nil {
 		found.source(&redis.URLFrom, root.Child("redis", "urlFrom"))
-		found.tls(redis.TLS, root.Child("redis", "tls"))
 	}
-	for i, issuer := range spec.Auth.OIDC {
-		found.tls(issuer.TLS, root.Child("auth", "oidc").Index(i).Child("tls"))
+	for path, settings := range tlsSettings(spec) {
+		found.tls(settings, path)
 	}
 	for i := range spec.Upstreams {
 		upstream, path := &spec.Upstreams[i], root.Child("upstreams").Index(i)
 		found.values(upstream.Headers, path.Child("headers"))
 		found.values(upstream.Query, path.Child("query"))
-		found.tls(upstream.TLS, path.Child("tls"))
 		if upstream.BasicAuth != nil {
 			found.source(&upstream.BasicAuth.PasswordFrom, path.Child("basicAuth", "passwordFrom"))
 		}
@@ -54,6 +53,20 @@ func AccountCredentialNames(spec *v1alpha1.MCPGatewaySpec) map[string]bool {
 		}
 	}
 	return names
+}
+
+// tlsSettings yields every place where spec can have TLS settings; those that are not set are nil.
+func tlsSettings(spec *v1alpha1.MCPGatewaySpec) iter.Seq2[*field.Path, *v1alpha1.TLS] {
+	return func(yield func(*field.Path, *v1alpha1.TLS) bool) {
+		root := field.NewPath("spec")
+		more := spec.Redis == nil || yield(root.Child("redis", "tls"), spec.Redis.TLS)
+		for i, issuer := range spec.Auth.OIDC {
+			more = more && yield(root.Child("auth", "oidc").Index(i).Child("tls"), issuer.TLS)
+		}
+		for i := range spec.Upstreams {
+			more = more && yield(root.Child("upstreams").Index(i).Child("tls"), spec.Upstreams[i].TLS)
+		}
+	}
 }
 
 type references []Reference

@@ -38,9 +38,10 @@ func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alp
 		}
 		b.Secrets[reference.SecretKeyRef] = value
 	}
-	if b.Spec.Redis != nil {
-		b.RedisURL = b.Secrets[b.Spec.Redis.URLFrom.SecretKeyRef]
+	if len(errs) == 0 {
+		errs = b.dropBadCertificates()
 	}
+	b.setRedisURL()
 
 	wanted := AccountCredentialNames(&b.Spec)
 	for _, account := range accounts {
@@ -55,6 +56,38 @@ func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alp
 	}
 	b.Stamp(nil)
 	return b, errs
+}
+
+// FillFrom takes from last the values that Resolve could not read, so that a
+// Secret that is being replaced interrupts nothing.
+func (b *Bundle) FillFrom(last *Bundle) {
+	for _, reference := range References(&b.Spec) {
+		if _, ok := b.Secrets[reference.SecretKeyRef]; !ok {
+			b.Secrets[reference.SecretKeyRef] = last.Secrets[reference.SecretKeyRef]
+		}
+	}
+	b.setRedisURL()
+}
+
+func (b *Bundle) setRedisURL() {
+	if b.Spec.Redis != nil {
+		b.RedisURL = b.Secrets[b.Spec.Redis.URLFrom.SecretKeyRef]
+	}
+}
+
+// dropBadCertificates treats PEM that no server could load as a value that is missing.
+func (b *Bundle) dropBadCertificates() (errs field.ErrorList) {
+	var unusable references
+	for path, settings := range tlsSettings(&b.Spec) {
+		if _, err := b.TLSConfig(settings); err != nil {
+			errs = append(errs, field.Invalid(path, field.OmitValueType{}, err.Error()))
+			unusable.tls(settings, path)
+		}
+	}
+	for _, reference := range unusable {
+		delete(b.Secrets, reference.SecretKeyRef)
+	}
+	return errs
 }
 
 // Read returns the value that ref names, without the line end that echo or an

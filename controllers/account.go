@@ -1,0 +1,107 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/bundle"
+	"github.com/postern-mcp/postern/internal/keys"
+)
+
+// accountReconciler gives out an Account's slots. All of them are written in one
+// update of its status, which fails if the Account has changed since it was
+// read, so no race or crash can admit one too many.
+type accountReconciler struct{ *operator }
+
+func addAccountController(mgr manager.Manager, o *operator) error {
+	affected := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) (requests []reconcile.Request) {
+		for _, key := range o.affectedBy(ctx, changed) {
+			requests = append(requests, requestFor(key.Namespace, key.Spec.AccountRef.Name))
+		}
+		return requests
+	})
+	users := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, credential client.Object) []reconcile.Request {
+		return o.requestsBy(ctx, &v1alpha1.AccountList{}, credential.GetNamespace(), bySecret, credential.GetName())
+	})
+	return builder.ControllerManagedBy(mgr).
+		For(&v1alpha1.Account{}).
+		Watches(&v1alpha1.Account{}, affected).
+		Watches(&v1alpha1.ApiKey{}, affected, builder.WithPredicates(keyEdited)).
+		WatchesRawSource(source.Kind[client.Object](o.credentials, &corev1.Secret{}, users)).
+		Complete(accountReconciler{o})
+}
+
+func (r accountReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	account, err := find[v1alpha1.Account](ctx, r.client, request.Namespace, request.Name)
+	if account == nil || account.DeletionTimestamp != nil {
+		return reconcile.Result{}, err
+	}
+	return r.outcome(r.admit(ctx, account))
+}
+
+func (r accountReconciler) admit(ctx context.Context, account *v1alpha1.Account) (next time.Time, err error) {
+	owned, err := r.keysOf(ctx, account)
+	admission := r.rules(ctx, account.Namespace, &err).Admit(account, owned)
+	ready := accountState(account, r.credentialsIn(ctx, account.Namespace, &err))
+	if err != nil {
+		return next, err
+	}
+
+	before := account.DeepCopy()
+	status := &account.Status
+	status.ObservedGeneration = account.Generation
+	status.Keys = admission.Slots
+	status.MaxKeys = int32(r.MaxKeysPerAccount)
+	status.Slots = fmt.Sprintf("%d/%d", len(admission.Slots), r.MaxKeysPerAccount)
+	status.Waiting = int32(admission.Waiting)
+	if err := r.writeStatus(ctx, before, account, &status.Conditions, ready); err != nil {
+		return next, err
+	}
+	return admission.Until, r.annotate(ctx, account, v1alpha1.AdmittedKeysAnnotation, keys.Mirror(admission.Slots))
+}
+
+func accountState(account *v1alpha1.Account, credentials bundle.Lookup) state {
+	if account.Spec.Paused {
+		return bad(reasonPaused, "Callers get 403 until the account is resumed")
+	}
+	if account.Spec.PublicAPI == v1alpha1.PublicAPIDisabled {
+		return bad(reasonPublicAPIDisabled, "Callers get 403 until publicAPI is Enabled")
+	}
+	var faults field.ErrorList
+	for i, credential := range account.Spec.Credentials {
+		if _, err := credentials.Read(credential.SecretKeyRef); err != nil {
+			faults = append(faults, field.Invalid(field.NewPath("spec", "credentials").Index(i), credential.Name, err.Error()))
+		}
+	}
+	if len(faults) > 0 {
+		return bad(reasonSecretNotResolved, "%s", explain(faults))
+	}
+	return good(reasonActive, "Callers of the account are served")
+}
+
+// annotate sets one annotation, unless it is set or the object has changed since it was read.
+func (o *operator) annotate(ctx context.Context, annotated client.Object, name, value string) error {
+	if annotated.GetAnnotations()[name] == value {
+		return nil
+	}
+	before := annotated.DeepCopyObject().(client.Object)
+	changed := metav1.ObjectMeta{Annotations: annotated.GetAnnotations()}
+	metav1.SetMetaDataAnnotation(&changed, name, value)
+	annotated.SetAnnotations(changed.Annotations)
+	if err := o.client.Patch(ctx, annotated, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("set the annotation %s: %w", name, err)
+	}
+	return nil
+}
