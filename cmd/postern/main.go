@@ -35,5 +35,6 @@ func newRootCommand() *cobra.Command {
 		newOperatorCommand(),
 		newValidateCommand(),
 	)
+	root.AddCommand(newImportCommand())
 	return root
 }

@@ -11,7 +11,9 @@ import (
 )
 
 // Methods are those that a tool can send.
-var Methods = []v1alpha1.Method{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+func Methods() []v1alpha1.Method {
+	return []v1alpha1.Method{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+}
 
 // document is a Swagger 2.0 or OpenAPI 3 description, ready to be read.
 type document struct {
@@ -105,4 +107,4 @@ func methodsOf(item *node) iter.Seq2[string, *node] {
 	}
 }
 
-func canSend(method string) bool { return slices.Contains(Methods, v1alpha1.Method(method)) }
+func canSend(method string) bool { return slices.Contains(Methods(), v1alpha1.Method(method)) }

@@ -13,7 +13,6 @@ const (
 	mediaJSON      = "application/json"
 	mediaForm      = "application/x-www-form-urlencoded"
 	mediaMultipart = "multipart/form-data"
-	mediaBytes     = "application/octet-stream"
 )
 
 // essence returns a media type in lower case and without its parameters.
@@ -51,7 +50,8 @@ func preferredMediaType(offered map[string]*node) string {
 	return slices.MinFunc(slices.Sorted(maps.Keys(offered)), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-// concreteMediaType turns a range such as */* into a type that can be sent.
+// concreteMediaType turns a range such as */* into the type to send. For a file it
+// keeps the range, and the engine then sends the file's own type.
 func concreteMediaType(mediaType string, binary bool) string {
 	switch name := essence(mediaType); {
 	case !strings.Contains(name, "*"):
@@ -61,5 +61,5 @@ func concreteMediaType(mediaType string, binary bool) string {
 	case !binary && (name == "*/*" || name == "application/*" || catalog.IsJSON(name)):
 		return mediaJSON
 	}
-	return mediaBytes
+	return mediaType
 }

@@ -26,9 +26,9 @@ type API struct {
 	BaseURL     *url.URL
 	Credentials []Credential
 
-	// Operations counts all of the document's, selected or not.
-	Operations int
-	Tools      []v1alpha1.Tool
+	// Operations counts all of the document's, and Unselected those that the filters drop.
+	Operations, Unselected int
+	Tools                  []v1alpha1.Tool
 	// Skipped are the selected operations that could not be converted.
 	Skipped []v1alpha1.SkippedOperation
 	// Unresolved is the first $ref whose target is missing. A YAML file that was cut
@@ -96,6 +96,7 @@ func (c *converter) addTools(ctx context.Context, api *API, operations []*operat
 			return err
 		}
 		if !c.selects(op) {
+			api.Unselected++
 			continue
 		}
 		tool, err := c.tool(op)

@@ -18,7 +18,7 @@ type Document struct {
 	Arguments []string
 }
 
-// The fields of a document. A word in its heading says what a tool is for, while
+// The fields of a document. A word in its heading (name and title) says what a tool is for, while
 // one in the rest may only be mentioned.
 const (
 	fieldName = iota
@@ -35,23 +35,28 @@ const (
 	// BM25's usual constants: how soon repeats stop counting, and how much a long field is marked down.
 	saturation    = 1.2
 	lengthPenalty = 0.75
-	// focus is how much a tool gains when the query accounts for all of its heading.
+	// focus is how much a tool gains when the query accounts for all of its title.
 	// Of "List users" and "List blocked users", it puts the first first for "list users".
 	focus = 1.0
+	// mention is what a term outside a document's heading is worth, beside one within it.
+	mention = 0.4
 )
 
 // posting is one term in one document.
 type posting struct {
 	doc int32
-	// strength is BM25's term frequency, saturated to below 1.
+	// strength is BM25's term frequency, saturated.
 	strength float32
-	// share is the part of the document's heading that the term makes up, by rarity.
+	// share is the part of the document's title that the term makes up, by rarity.
 	share float32
 }
 
 // Index finds documents. It never changes, so any number may search it at once.
 type Index struct {
 	postings map[string][]posting
+	// spread is how many documents are about each term. One that only mentions it counts in part,
+	// or boilerplate in descriptions would make a telling word look common.
+	spread map[string]float64
 	// terms are the keys of postings, sorted.
 	terms  []string
 	byName map[string]int
@@ -60,7 +65,7 @@ type Index struct {
 
 // New indexes documents, which results then name by their place in docs.
 func New(docs []Document) *Index {
-	index := &Index{postings: map[string][]posting{}, byName: make(map[string]int, len(docs)), size: len(docs)}
+	index := &Index{postings: map[string][]posting{}, spread: map[string]float64{}, byName: make(map[string]int, len(docs)), size: len(docs)}
 	stems := stemmer{}
 	fields := make([][fieldCount][]string, len(docs))
 	var meanLength [fieldCount]float64
@@ -72,18 +77,10 @@ func New(docs []Document) *Index {
 		}
 	}
 	for i := range docs {
-		frequencies := map[string]float64{}
-		for field, terms := range fields[i] {
-			for _, term := range terms {
-				frequencies[term] += fieldWeights[field] / (1 - lengthPenalty + lengthPenalty*float64(len(terms))/meanLength[field])
-			}
-		}
-		for term, frequency := range frequencies {
-			index.postings[term] = append(index.postings[term], posting{doc: int32(i), strength: float32(frequency / (frequency + saturation))})
-		}
+		index.add(i, fields[i], meanLength)
 	}
 	for i := range docs {
-		index.shareHeading(i, fields[i][fieldTitle])
+		index.shareTitle(i, fields[i][fieldTitle])
 	}
 	for term := range index.postings {
 		index.terms = append(index.terms, term)
@@ -102,21 +99,47 @@ func (d *Document) fields() [fieldCount]string {
 	}
 }
 
-func (x *Index) shareHeading(doc int, heading []string) {
-	total := 0.0
-	for _, term := range heading {
-		total += x.rarity(len(x.postings[term]))
+func (x *Index) add(doc int, fields [fieldCount][]string, meanLength [fieldCount]float64) {
+	type frequency struct{ heading, rest float64 }
+	frequencies := map[string]frequency{}
+	for field, terms := range fields {
+		for _, term := range terms {
+			f, count := frequencies[term], fieldWeights[field]/(1-lengthPenalty+lengthPenalty*float64(len(terms))/meanLength[field])
+			if field == fieldName || field == fieldTitle {
+				f.heading += count
+			} else {
+				f.rest += count
+			}
+			frequencies[term] = f
+		}
 	}
-	for _, term := range heading {
+	for term, f := range frequencies {
+		// Saturated apart, so that no amount of repeating in a description equals a place in the heading.
+		strength := f.heading/(f.heading+saturation) + mention*f.rest/(f.rest+saturation)
+		x.postings[term] = append(x.postings[term], posting{doc: int32(doc), strength: float32(strength)})
+		if f.heading > 0 {
+			x.spread[term]++
+		} else {
+			x.spread[term] += mention
+		}
+	}
+}
+
+func (x *Index) shareTitle(doc int, title []string) {
+	total := 0.0
+	for _, term := range title {
+		total += x.rarity(x.spread[term])
+	}
+	for _, term := range title {
 		postings := x.postings[term]
 		at, _ := slices.BinarySearchFunc(postings, doc, func(p posting, doc int) int { return cmp.Compare(int(p.doc), doc) })
-		postings[at].share += float32(x.rarity(len(postings)) / total)
+		postings[at].share += float32(x.rarity(x.spread[term]) / total)
 	}
 }
 
 // rarity is BM25's inverse document frequency.
-func (x *Index) rarity(documents int) float64 {
-	return math.Log(1 + (float64(x.size-documents)+0.5)/(float64(documents)+0.5))
+func (x *Index) rarity(spread float64) float64 {
+	return math.Log(1 + (float64(x.size)-spread+0.5)/(spread+0.5))
 }
 
 // Search returns at most limit documents, the best first, of those that allowed
@@ -143,13 +166,13 @@ func (x *Index) score(query string) []float64 {
 	for _, readings := range x.read(query) {
 		clear(best)
 		// A rare synonym of a common word says no more than that word does.
-		commonest := 0
+		commonest := 0.0
 		for _, r := range readings {
-			commonest = max(commonest, int(r.trust*r.trust*float64(len(x.postings[r.term]))))
+			commonest = max(commonest, r.trust*r.trust*x.spread[r.term])
 		}
 		for _, r := range readings {
 			postings := x.postings[r.term]
-			weight := r.trust * x.rarity(max(commonest, len(postings)))
+			weight := r.trust * x.rarity(max(commonest, x.spread[r.term]))
 			gain := max(0, r.trust-trust[r.term])
 			trust[r.term] += gain
 			for _, p := range postings {
