@@ -150,7 +150,7 @@ func TestAnOperationThatCannotBeConvertedIsNamedAndTheRestWork(t *testing.T) {
 	}
 }
 
-func TestRepliesAndExamplesAreNeverRead(t *testing.T) {
+func TestFaultsInRepliesAndExamplesDoNotMatter(t *testing.T) {
 	tool := onlyTool(t, convert(t, v30+`paths: {/a: {get: {
   parameters: [{name: q, in: query, examples: {one: {$ref: 'https://elsewhere.test/x'}}}],
   responses: {200: {$ref: '#/nothing'}}}}}`))

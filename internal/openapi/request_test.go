@@ -79,6 +79,10 @@ func TestRequests(t *testing.T) {
 		},
 		"a query in the path": {v30 + `paths: {'/a?kind=x#second': {get: {}}}`, "", `{method: GET, path: /a, parameters: [{name: kind, value: x}]}`},
 		"a body on GET":       {v30 + `paths: {/a: {get: {requestBody: {content: {text/plain: {}}}}}}`, "", `{method: GET, path: /a}`},
+		"an HTML reply": {
+			v30 + `paths: {/a: {get: {responses: {200: {content: {text/html: {}}}}}}}`, "",
+			`{method: GET, path: /a, parameters: [{name: Accept, in: header, value: "application/json, text/html;q=0.9, */*;q=0.8"}]}`,
+		},
 		"styles": {
 			v30 + `paths: {'/{a}': {get: {parameters: [{name: a, in: path, style: matrix, explode: true}, {name: b, in: query, style: form, explode: true},
 			{name: c, in: query, explode: false}, {name: d, in: query, content: {application/json: {}}}, {name: e, in: cookie}]}}}`, "a! b c d e",

@@ -85,6 +85,7 @@ func (c *converter) request(op *operation) (*v1alpha1.Request, []argument, error
 	if request.Parameters, err = c.fixedQuery(query, arguments); err != nil {
 		return nil, nil, err
 	}
+	request.Parameters = append(request.Parameters, c.acceptParameters(op)...)
 	body, members, err := c.body(op, parameters)
 	if err != nil {
 		return nil, nil, err
