@@ -2,21 +2,17 @@ package source
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
 	"path"
 
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 
-	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/kubeclient"
 )
 
 // apiServer reads one namespace, over connections of its own.
@@ -27,8 +23,8 @@ type apiServer struct {
 }
 
 func connect(config *rest.Config, namespace string) (*apiServer, error) {
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), discoveryv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	scheme, err := kubeclient.Scheme()
+	if err != nil {
 		return nil, err
 	}
 	dialer := connrotation.NewDialer((&net.Dialer{Timeout: probeTimeout}).DialContext)

@@ -1,0 +1,33 @@
+// Package kubeclient reaches the API server for servers and commands, which
+// know only a few kinds.
+package kubeclient
+
+import (
+	"errors"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/postern-mcp/postern/api/v1alpha1"
+)
+
+// Scheme holds Postern's kinds, the core ones and EndpointSlice.
+var Scheme = sync.OnceValues(func() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	return scheme, errors.Join(corev1.AddToScheme(scheme), discoveryv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme))
+})
+
+// New returns a client without a cache or a throttle. It does no I/O.
+func New(config *rest.Config) (client.Client, error) {
+	scheme, err := Scheme()
+	if err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	return client.New(config, client.Options{Scheme: scheme})
+}
