@@ -49,7 +49,7 @@ func (in *Input) Bind(object rawjson.Value) (Arguments, error) {
 		}
 	}
 	for i := range in.Properties {
-		if in.Properties[i].required && args.Declared[i] == nil {
+		if in.Properties[i].Required && args.Declared[i] == nil {
 			return args, fmt.Errorf("missing argument %q", in.Properties[i].Name)
 		}
 	}
@@ -61,7 +61,7 @@ func (in *Input) Bind(object rawjson.Value) (Arguments, error) {
 
 // read allows for two habits of models: null for "not given", and JSON as text.
 func (p *Property) read(value rawjson.Value) rawjson.Value {
-	if value.IsNothing() && p.kinds&rawjson.Null == 0 && !p.required {
+	if value.IsNothing() && p.kinds&rawjson.Null == 0 && !p.Required {
 		return nil
 	}
 	return fromText(value, p.kinds)

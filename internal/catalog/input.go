@@ -14,7 +14,7 @@ import (
 type Input struct {
 	Properties []Property
 	index      map[string]int
-	schema     rawjson.Value
+	Schema     rawjson.Value
 	validator  validator
 	// open lets undeclared arguments through; ignoreUnknown drops them.
 	open, ignoreUnknown bool
@@ -24,10 +24,10 @@ type Input struct {
 
 // Property is one declared argument.
 type Property struct {
-	Name             string
-	schema rawjson.Value
-	kinds rawjson.Kind
-	required         bool
+	Name     string
+	Schema   rawjson.Value
+	kinds    rawjson.Kind
+	Required bool
 	// plain is set if any value of the right kind is valid, so that the general validator can be spared.
 	plain bool
 }
@@ -51,7 +51,7 @@ func (c *compiler) compileInput(schema rawjson.Value, path *field.Path) *Input {
 	additional := schema.Get("additionalProperties")
 	in := &Input{
 		index:         map[string]int{},
-		schema:        schema,
+		Schema:        schema,
 		validator:     c.newValidator(schema, path),
 		open:          additional != nil && string(additional) != "false" || schema.Get("patternProperties") != nil,
 		ignoreUnknown: c.Spec.Server.UnknownArguments == v1alpha1.IgnoreUnknownArguments,
@@ -68,7 +68,7 @@ func (c *compiler) compileInput(schema rawjson.Value, path *field.Path) *Input {
 	in.declare(schema, maxSchemaHops)
 	for name := range schema.Get("required").Items() {
 		if i, declared := in.index[string(name.Text())]; declared {
-			in.Properties[i].required = true
+			in.Properties[i].Required = true
 		} else if in.plain = false; !in.open {
 			c.fail(path.Child("required"), "%s is required but not among the properties", name)
 		}
@@ -101,10 +101,10 @@ func (in *Input) declare(schema rawjson.Value, hops int) {
 			continue
 		}
 		declared := Property{
-			Name:      string(name),
-			kinds:     in.kindsOf(property, maxSchemaHops),
-			schema: property,
-			plain:     usesOnly(property, "type"),
+			Name:   string(name),
+			kinds:  in.kindsOf(property, maxSchemaHops),
+			Schema: property,
+			plain:  usesOnly(property, "type"),
 		}
 		in.index[declared.Name] = len(in.Properties)
 		in.Properties = append(in.Properties, declared)
@@ -159,7 +159,7 @@ func (in *Input) referredBy(schema rawjson.Value) rawjson.Value {
 	if !local {
 		return nil
 	}
-	target := in.schema
+	target := in.Schema
 	for name := range strings.SplitSeq(pointer, "/") {
 		target = target.Get(strings.ReplaceAll(strings.ReplaceAll(name, "~1", "/"), "~0", "~"))
 	}

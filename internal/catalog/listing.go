@@ -28,7 +28,7 @@ var listedSince = []struct {
 
 func newListing(tool *Tool, hints v1alpha1.ToolAnnotations) listing {
 	annotations, _ := json.Marshal(hints) // only booleans
-	members := map[string]rawjson.Value{"name": rawjson.Quote(tool.Name), "inputSchema": tool.Input.schema, "annotations": annotations}
+	members := map[string]rawjson.Value{"name": rawjson.Quote(tool.Name), "inputSchema": tool.Input.Schema, "annotations": annotations}
 	if tool.Description != "" {
 		members["description"] = rawjson.Quote(tool.Description)
 	}

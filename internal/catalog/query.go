@@ -11,7 +11,7 @@ import (
 func (in *Input) AppendQuery(object []byte, query Query) []byte {
 	return in.appendQuery(object, query, func(name string) rawjson.Value {
 		if i, declared := in.index[name]; declared {
-			return in.Properties[i].schema
+			return in.Properties[i].Schema
 		}
 		return nil
 	})

@@ -20,6 +20,8 @@ import (
 type Request struct {
 	Upstream *Upstream
 	Method   string
+	// Template is the path as the spec has it.
+	Template string
 	Path     []PathPart
 	// Parameters are all but those of the path.
 	Parameters []Parameter
@@ -82,7 +84,7 @@ func IsJSON(contentType string) bool {
 }
 
 func (c *compiler) compileRequest(spec *v1alpha1.Request, upstream *Upstream, in *Input, path *field.Path) *Request {
-	r := &Request{Upstream: upstream, Method: cmp.Or(string(spec.Method), http.MethodGet), used: map[int]bool{}}
+	r := &Request{Upstream: upstream, Method: cmp.Or(string(spec.Method), http.MethodGet), Template: spec.Path, used: map[int]bool{}}
 	inPath := map[string]*Parameter{}
 	for i, parameter := range spec.Parameters {
 		compiled := c.compileParameter(r, parameter, in, path.Child("parameters").Index(i))

@@ -183,14 +183,7 @@ func (s seeker) guardingTool(target Target) *Tool {
 
 // mayReach reports whether some arguments could give the request that path.
 func (r *Request) mayReach(path Segments) bool {
-	var template strings.Builder
-	for _, part := range r.Path {
-		template.WriteString(part.Literal)
-		if part.Parameter != nil {
-			template.WriteByte('{')
-		}
-	}
-	declared, _, _ := ParseURI(template.String())
+	declared, _, _ := ParseURI(r.Template)
 	return slices.EqualFunc(path, declared, func(segment, declared string) bool {
 		return strings.Contains(declared, "{") || resembles(segment, declared)
 	})

@@ -95,7 +95,7 @@ func (c *compiler) compileTool(spec *v1alpha1.Tool, path *field.Path) *Tool {
 		schema, tool.Description = rawjson.Value(builtin.input), cmp.Or(spec.Description, builtin.description)
 	}
 	tool.Input = c.compileInput(schema, path.Child("input"))
-	tool.Headers = headerArguments(tool.Input.schema, nil)
+	tool.Headers = headerArguments(tool.Input.Schema, nil)
 
 	switch {
 	case spec.Request != nil:
