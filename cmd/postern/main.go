@@ -33,6 +33,7 @@ func newRootCommand() *cobra.Command {
 	root.SetOut(os.Stdout)
 	root.AddCommand(
 		newOperatorCommand(),
+		newServeCommand(),
 		newValidateCommand(),
 	)
 	root.AddCommand(newImportCommand())

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/internal/secret"
+	"github.com/postern-mcp/postern/server"
+	"github.com/postern-mcp/postern/server/source"
+)
+
+// serveFlags say where a server's config comes from, and how it runs.
+type serveFlags struct {
+	options                      server.Options
+	paths, upstreams             []string
+	gateway, namespace, redisURL string
+	maxKeys                      int
+}
+
+func newServeCommand() *cobra.Command {
+	f := &serveFlags{}
+	cmd := &cobra.Command{
+		Use:   "serve (-f PATH... | --gateway NAME)",
+		Short: "Run a gateway from manifests, or from a cluster",
+		Long: `Run a gateway. With -f it reads manifests from files and folders, needs no cluster,
+and follows their changes. Without, it serves the named gateway of a cluster, as the
+operator's pods do. Logs go to standard error, the audit trail to standard output.`,
+		Example: "  postern serve -f manifests/ --upstream api=http://localhost:3000",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			logger := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+			slog.SetDefault(logger)
+			klog.SetSlogLogger(logger)
+			f.options.Logger, f.options.Audit, f.options.Getenv = logger, cmd.OutOrStdout(), os.Getenv
+			from, err := f.source(args)
+			if err != nil {
+				return err
+			}
+			return server.New(f.options).Run(cmd.Context(), from)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "manifest file or folder; may be repeated")
+	flags.StringVar(&f.gateway, "gateway", "", "the MCPGateway to serve; with -f, needed only if there are several")
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "the gateway's namespace in a cluster (default: the context's)")
+	flags.StringArrayVar(&f.upstreams, "upstream", nil, "NAME=URL replaces an upstream's URL; may be repeated")
+	flags.StringVar(&f.redisURL, "redis", "", "URL of a Redis that replicas share (default: the manifest's, else in process)")
+	flags.IntVar(&f.maxKeys, "max-keys-per-account", keys.DefaultLimit, "key slots of an account, with -f")
+	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:8080", "address of the public port")
+	flags.StringVar(&f.options.AdminListen, "admin-listen", "", "address for /healthz, /readyz, /metrics and /status (default: off)")
+	flags.DurationVar(&f.options.DrainDelay, "drain-delay", 0, "how long to go on serving after SIGTERM, while load balancers notice")
+	flags.DurationVar(&f.options.LimitWindow, "limit-window", 0, "length of the limit's minute, for tests")
+	_ = flags.MarkHidden("limit-window")
+	return cmd
+}
+
+// source takes further paths as arguments, so that -f *.yaml works.
+func (f *serveFlags) source(morePaths []string) (source.Source, error) {
+	switch {
+	case len(f.paths) > 0:
+		return f.files(morePaths)
+	case f.gateway == "" || len(morePaths) > 0:
+		return nil, errors.New("say what to serve: -f PATH, or --gateway NAME in a cluster")
+	case len(f.upstreams) > 0 || f.redisURL != "":
+		return nil, errors.New("--upstream and --redis go with -f; in a cluster, the MCPGateway sets them")
+	}
+	return f.cluster()
+}
+
+func (f *serveFlags) files(morePaths []string) (source.Source, error) {
+	files := source.Files{
+		Paths: append(f.paths, morePaths...), Gateway: f.gateway, Upstreams: map[string]string{},
+		RedisURL: secret.New(f.redisURL), MaxKeys: f.maxKeys, Logger: f.options.Logger,
+	}
+	for _, replacement := range f.upstreams {
+		name, url, ok := strings.Cut(replacement, "=")
+		if !ok || strings.Contains(name, "/") {
+			return nil, errors.New("with -f, --upstream takes NAME=URL")
+		}
+		files.Upstreams[name] = url
+	}
+	return files, nil
+}
+
+func (f *serveFlags) cluster() (source.Source, error) {
+	overrides := &clientcmd.ConfigOverrides{}
+	overrides.Context.Namespace = f.namespace
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), overrides)
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("--gateway without -f needs a cluster: %w", err)
+	}
+	namespace, _, err := loader.Namespace()
+	return source.Cluster{Config: config, Namespace: namespace, Gateway: f.gateway, Logger: f.options.Logger}, err
+}

@@ -1,0 +1,71 @@
+package execute
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/server/cache"
+)
+
+// cached runs a tool through the cache. Entries hold what the tool gave before a view narrows it.
+func (r *run) cached(ctx context.Context, tool *catalog.Tool) (Result, *Error) {
+	entry, cause := r.Cache.Get(ctx, r.cacheKey(tool), tool.CacheTTL, func(ctx context.Context) ([]byte, error) {
+		result, err := r.tool(ctx, tool)
+		defer result.Release()
+		if err != nil {
+			return nil, err
+		}
+		return encodeEntry(&result), nil
+	})
+	if err, ours := errors.AsType[*Error](cause); ours {
+		return Result{}, err
+	} else if cause != nil {
+		return Result{}, failedf("the result was not waited for: %v", cause)
+	}
+	result := decodeEntry(entry)
+	result.Tool = tool
+	return result, nil
+}
+
+func (r *run) cacheKey(tool *catalog.Tool) cache.Key {
+	caller := r.call.Caller
+	uri := []byte("/tools/" + tool.Name)
+	if tool.Resource != nil {
+		uri = []byte(tool.Resource.URI)
+	}
+	arguments := r.args.All()
+	slices.SortFunc(arguments, func(a, b catalog.Member) int { return strings.Compare(a.Name, b.Name) })
+	for _, argument := range arguments {
+		uri = appendQuery(uri, &catalog.Parameter{Name: argument.Name, Style: "deepObject"}, argument.Value)
+	}
+	scope := caller.Principal + "\n" + r.call.Account.Name
+	for _, header := range caller.Forwarded {
+		scope += "\n" + header.Name + ": " + header.Value
+	}
+	// The URI is for people and patterns; only the JSON tells 1 from "1". Today's
+	// date stands for all that the date helpers resolve.
+	variant := strings.Join([]string{r.Version, tool.Name, caller.RoleList, r.Catalog.Now().Format(time.DateOnly), string(objectOf(arguments))}, "\n")
+	return cache.Key{Account: caller.Account, Scope: scope, URI: string(uri), Variant: variant}
+}
+
+// A JSON result is stored as it is. Any other starts with a byte that JSON
+// cannot, its form, and a line with its media type.
+func encodeEntry(result *Result) []byte {
+	if result.Form == JSON {
+		return slices.Clone(result.Body)
+	}
+	return slices.Concat([]byte{byte(result.Form)}, []byte(result.MediaType+"\n"), result.Body)
+}
+
+func decodeEntry(entry []byte) Result {
+	if len(entry) == 0 || Form(entry[0]) > Relayed {
+		return Result{Body: entry}
+	}
+	mediaType, body, _ := bytes.Cut(entry[1:], []byte("\n"))
+	return Result{Form: Form(entry[0]), MediaType: string(mediaType), Body: body}
+}

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/server/auth"
+	"github.com/postern-mcp/postern/server/limit"
+	"github.com/postern-mcp/postern/server/reply"
+)
+
+// guarded is the way that every request takes after method and Origin: who is
+// calling, their account's state, their limit, the body's size, and then a face.
+func (n *snapshot) guarded(face string, view *catalog.View, serve func(*request)) gin.HandlerFunc {
+	metrics := n.metrics.Face(face)
+	return func(g *gin.Context) {
+		start := time.Now()
+		r := n.newRequest(g)
+		r.call.View = view
+		if r.authenticate() && r.checkStanding() && r.enter() {
+			defer r.leave()
+			if r.Charge(1) && r.readBody() {
+				serve(r)
+			}
+		}
+		metrics.Observe(g.Writer.Status(), time.Since(start))
+	}
+}
+
+func (r *request) authenticate() bool {
+	attempt := auth.Attempt{Header: r.Request.Header, Address: r.call.Address}
+	if len(attempt.Header["Authorization"]) == 0 {
+		attempt.LocalHost, attempt.ForeignOrigin = isLoopback(r.Request.Host), !r.trustsOrigin(r.Request)
+	}
+	var refusal *auth.Refusal
+	r.call.Caller, r.call.Account, refusal = r.config.authenticator.Authenticate(r.Request.Context(), &attempt)
+	return refusal == nil || r.refuse(refusal)
+}
+
+var (
+	paused   = &auth.Refusal{Status: http.StatusForbidden, Reason: "account paused", Message: "This account is paused."}
+	disabled = &auth.Refusal{Status: http.StatusForbidden, Reason: "public API disabled", Message: "The public API is turned off for this account."}
+	crowded  = &auth.Refusal{
+		Status: http.StatusServiceUnavailable, Reason: "too many open requests", RetryAfter: time.Second,
+		Message: "Too many of your requests are open at once. Try again in 1 s.",
+	}
+)
+
+func (r *request) checkStanding() bool {
+	switch agent, roles := r.call.View.Agent, r.call.Caller.Roles; {
+	case r.call.Account.Paused:
+		return r.refuse(paused)
+	case r.call.Account.Disabled:
+		return r.refuse(disabled)
+	case agent != nil && !agent.Gate.Admits(roles):
+		return r.refuse(&auth.Refusal{Status: http.StatusForbidden, Reason: "missing role", Message: agent.Gate.Refusal("The agent "+agent.Name, roles)})
+	}
+	return true
+}
+
+// enter comes before the limit, so that a request turned away here costs nothing.
+func (r *request) enter() bool {
+	if !r.inFlight.enter(r.call.Caller.Quota, r.engine.Catalog.MaxInFlight) {
+		return r.refuse(crowded)
+	}
+	r.metrics.InFlight.Inc()
+	return true
+}
+
+func (r *request) leave() {
+	r.inFlight.leave(r.call.Caller.Quota)
+	r.metrics.InFlight.Dec()
+	if r.buffer != nil {
+		requestBodies.Put(r.buffer)
+	}
+}
+
+// Charge counts requests against the caller's limit, and answers 429 if they exceed it.
+func (r *request) Charge(requests int) bool {
+	c, caller, account := r.engine.Catalog, r.call.Caller, r.call.Account
+	r.quota = limit.Quota{
+		Key: caller.Quota, Limit: cmp.Or(caller.RequestsPerMinute, c.RequestsPerMinute), Burst: c.Burst,
+		AccountLimit: cmp.Or(account.RequestsPerMinute, int(c.Spec.RateLimit.AccountRequestsPerMinute)),
+	}
+	if r.quota.Account = account.Name; account.Name == "" && r.quota.AccountLimit > 0 {
+		r.quota.Account = limit.ForSubject(caller.Source, caller.Account, "")
+	}
+	decision := r.limiter.Charge(&r.quota, requests)
+	r.setHeader(limitHeader, strconv.Itoa(decision.Limit))
+	r.setHeader(remainingHeader, strconv.Itoa(decision.Remaining))
+	r.setHeader(resetHeader, strconv.Itoa(reply.Seconds(decision.Reset)))
+	if decision.Allowed {
+		return true
+	}
+	holder := "key"
+	if decision.ByAccount {
+		holder = "account"
+	} else if caller.KeyName == "" {
+		holder = "caller"
+	}
+	// Client libraries show a model the body, and not the headers.
+	wait := max(decision.RetryAfter, time.Second)
+	return r.refuse(&auth.Refusal{
+		Status: http.StatusTooManyRequests, Reason: "rate limited", RetryAfter: wait,
+		Message: "Rate limit reached: " + r.headers[limitHeader] + " requests a minute for this " + holder + ". Try again in " + strconv.Itoa(reply.Seconds(wait)) + " s.",
+	})
+}
+
+var requestBodies bytebufferpool.Pool
+
+func (r *request) readBody() bool {
+	most := r.engine.Catalog.MaxBodyBytes
+	length := r.Request.ContentLength
+	if length == 0 {
+		return true
+	}
+	r.buffer = requestBodies.Get()
+	var err error
+	// Memory grows with what has arrived, not with what was announced.
+	for data := r.buffer.B; err == nil && length <= most; {
+		if len(data) == cap(data) {
+			data = slices.Grow(data, max(512, len(data)))
+		}
+		var n int
+		n, err = r.Request.Body.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		r.buffer.B, r.body, length = data, data, max(length, int64(len(data)))
+	}
+	switch {
+	case length > most:
+		return r.refuse(&auth.Refusal{Status: http.StatusRequestEntityTooLarge, Reason: "body too large", Message: fmt.Sprintf("The body is larger than %d bytes.", most)})
+	case errors.Is(err, io.EOF):
+		return true
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return r.refuse(&auth.Refusal{Status: http.StatusRequestTimeout, Reason: "body too slow", Message: fmt.Sprintf("The body did not arrive within %s.", readTimeout)})
+	}
+	return r.refuse(&auth.Refusal{Status: http.StatusBadRequest, Reason: "body cut short", Message: "The body ended early."})
+}
