@@ -155,10 +155,17 @@ func (c *config) retire(survivors ...*config) {
 			backend.close()
 		}
 	}
-	if c.cache != nil && unused(func(other *config) bool { return other.cache == c.cache }) {
-		time.AfterFunc(retireAfter, c.cache.Close)
-	}
-	if client := c.redis; client != nil && unused(func(other *config) bool { return other.redis == client }) {
-		time.AfterFunc(retireAfter, func() { _ = client.Close() })
+	ownsCache := c.cache != nil && unused(func(other *config) bool { return other.cache == c.cache })
+	ownsRedis := c.redis != nil && unused(func(other *config) bool { return other.redis == c.redis })
+	// Only these two are kept meanwhile, not the whole catalogue.
+	if results, client := c.cache, c.redis; ownsCache || ownsRedis {
+		time.AfterFunc(retireAfter, func() {
+			if ownsCache {
+				results.Close()
+			}
+			if ownsRedis {
+				_ = client.Close()
+			}
+		})
 	}
 }

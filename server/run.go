@@ -80,8 +80,11 @@ func (s *Server) drain(public *http.Server) error {
 	s.audit.Flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.limiter != nil {
-		s.limiter.Close()
+	// Each tells the other replicas that this one has left.
+	if s.active != nil {
+		if s.limiter.Close(); s.active.cache != nil {
+			s.active.cache.Close()
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("requests were still open after %s", finishTimeout)

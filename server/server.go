@@ -15,6 +15,7 @@ import (
 	"github.com/postern-mcp/postern/server/audit"
 	"github.com/postern-mcp/postern/server/auth"
 	"github.com/postern-mcp/postern/server/federation"
+	"github.com/postern-mcp/postern/server/keyrequest"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/telemetry"
 )
@@ -27,6 +28,8 @@ type Options struct {
 	DrainDelay time.Duration
 	// LimitWindow is the limit's minute, which tests shorten.
 	LimitWindow time.Duration
+	// Keys files and collects ApiKeyRequests. It is nil without a cluster.
+	Keys *keyrequest.Desk
 	// Ready, if set, is told the MCP endpoint's URL once it serves.
 	Ready func(endpoint string)
 

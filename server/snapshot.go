@@ -44,7 +44,7 @@ func (s *Server) newSnapshot(c *config) *snapshot {
 	}
 	n.warnings = merged.Warnings()
 	n.engine = &execute.Engine{
-		Catalog: merged, Version: c.bundle.Revision, Upstreams: c.clients, Cache: c.cache, Relay: relay,
+		Catalog: merged, Version: c.bundle.Revision, Upstreams: c.clients, Cache: c.cache, Keys: s.Keys, Relay: relay,
 		Audit: s.audit, Metrics: s.metrics, Logger: s.Logger,
 	}
 	n.mcp = mcp.New(n.engine, s.peers.Cancel)

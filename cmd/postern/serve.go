@@ -14,6 +14,7 @@ import (
 	"github.com/postern-mcp/postern/internal/keys"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server"
+	"github.com/postern-mcp/postern/server/keyrequest"
 	"github.com/postern-mcp/postern/server/source"
 )
 
@@ -98,5 +99,8 @@ func (f *serveFlags) cluster() (source.Source, error) {
 		return nil, fmt.Errorf("--gateway without -f needs a cluster: %w", err)
 	}
 	namespace, _, err := loader.Namespace()
+	if err == nil {
+		f.options.Keys, err = keyrequest.New(config, namespace, f.gateway)
+	}
 	return source.Cluster{Config: config, Namespace: namespace, Gateway: f.gateway, Logger: f.options.Logger}, err
 }

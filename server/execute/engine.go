@@ -13,6 +13,7 @@ import (
 	"github.com/postern-mcp/postern/server/audit"
 	"github.com/postern-mcp/postern/server/auth"
 	"github.com/postern-mcp/postern/server/cache"
+	"github.com/postern-mcp/postern/server/keyrequest"
 	"github.com/postern-mcp/postern/server/telemetry"
 	"github.com/postern-mcp/postern/server/upstream"
 )
@@ -25,7 +26,9 @@ type Engine struct {
 	// Upstreams line up with the catalogue's.
 	Upstreams []*upstream.Client
 	// Cache is nil if no tool is cached.
-	Cache   *cache.Cache
+	Cache *cache.Cache
+	// Keys is nil without a cluster.
+	Keys    *keyrequest.Desk
 	Relay   Relay
 	Audit   *audit.Log
 	Metrics *telemetry.Metrics
