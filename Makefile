@@ -9,6 +9,8 @@ build: ## Build bin/postern
 generate: ## Rewrite everything that is generated from the Go source
 	go tool controller-gen object crd paths=./api/... output:crd:dir=config/crd/bases
 	go tool controller-gen rbac:roleName=postern-operator paths=./controllers output:rbac:dir=config/rbac
+	rm -rf charts/postern/files/generated && mkdir -p charts/postern/files/generated
+	cp config/crd/bases/*.yaml config/rbac/*role*.yaml charts/postern/files/generated
 
 .PHONY: test
 test: ## Run every test that needs no nodes
@@ -23,3 +25,20 @@ demo: build ## Run an example with its backend and a fresh key: [EXAMPLE=ervazo]
 typecheck: ## Check the tests' TypeScript
 	test/clients/install
 	"$$(hack/tools node)" test/clients/node_modules/.bin/tsc -p test/clients
+
+.PHONY: image example-images e2e chaos
+IMAGE ?= postern:dev
+ARCH ?= $(shell go env GOARCH)
+image: ## Build the image as dist/postern.tar, or push it: [IMAGE=postern:dev] [PUSH=1] [ARCH=arm64]
+	go run ./hack/image -tag "$(IMAGE)" -arch "$(ARCH)" $(if $(PUSH),-push)
+
+example-images: ## Build each example's backend as dist/NAME-backend.tar
+	for backend in examples/*/backend; do \
+		go run ./hack/image -package "./$$backend" -tag "$$(basename "$$(dirname "$$backend")")-backend:dev" -arch "$(ARCH)" || exit; \
+	done
+
+e2e: ## Test on the scratch cluster that KUBECONFIG names (docs/cluster-tests.md)
+	IMAGE="$(IMAGE)" go test -tags e2e -count 1 -timeout 20m -v ./test/e2e
+
+chaos: ## Break things under load on that cluster
+	IMAGE="$(IMAGE)" go test -tags chaos -count 1 -timeout 30m -v ./test/chaos

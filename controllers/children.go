@@ -9,9 +9,11 @@ import (
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -49,8 +51,7 @@ func belongsTo(child, owner metav1.Object, gateway string) bool {
 	if controller := metav1.GetControllerOfNoCopy(child); controller != nil {
 		return controller.UID == owner.GetUID()
 	}
-	labels := child.GetLabels()
-	return labels[render.ManagedByLabel] == render.ManagedBy && labels[render.GatewayLabel] == gateway
+	return child.GetLabels()[render.ManagedByLabel] == render.ManagedBy && child.GetLabels()[render.GatewayLabel] == gateway
 }
 
 // ensure reads the object that desired names, and applies desired over it. It returns what it read.
@@ -71,6 +72,9 @@ func (o *operator) apply(ctx context.Context, owner, desired, current client.Obj
 	if current.GetUID() != "" && !belongsTo(current, owner, desired.GetLabels()[render.GatewayLabel]) {
 		return &foreignError{kind, desired.GetName()}
 	}
+	if secret, isSecret := desired.(*corev1.Secret); isSecret {
+		return o.writeSecret(ctx, secret, current.(*corev1.Secret))
+	}
 	wanted, err := stamped(desired)
 	if err != nil {
 		return err
@@ -83,12 +87,28 @@ func (o *operator) apply(ctx context.Context, owner, desired, current client.Obj
 	if contains(has, wanted.Object) {
 		return nil
 	}
-	if _, isSecret := desired.(*corev1.Secret); isSecret {
-		// A Secret's next state is made from its last, so a stale read must not win.
-		wanted.SetResourceVersion(current.GetResourceVersion())
-	}
 	if err := o.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.ForceOwnership); err != nil {
 		return fmt.Errorf("apply %s %q: %w", kind, desired.GetName(), err)
+	}
+	return nil
+}
+
+// writeSecret does not use apply, which cannot be told to only create. A Secret's
+// next state is made from its last, so a write based on a stale read must fail.
+func (o *operator) writeSecret(ctx context.Context, desired, current *corev1.Secret) error {
+	next := current.DeepCopy()
+	next.Data, next.Labels = desired.Data, labels.Merge(current.Labels, desired.Labels)
+	if metav1.GetControllerOfNoCopy(current) == nil {
+		next.OwnerReferences = append(next.OwnerReferences, desired.OwnerReferences...)
+	}
+	var err error
+	if current.UID == "" {
+		err = o.client.Create(ctx, desired)
+	} else if !equality.Semantic.DeepEqual(current, next) {
+		err = o.client.Update(ctx, next)
+	}
+	if err != nil {
+		return fmt.Errorf("write Secret %q: %w", desired.Name, err)
 	}
 	return nil
 }

@@ -8,7 +8,8 @@ package controllers
 // +kubebuilder:rbac:groups=postern.dev,resources=apikeys,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups=postern.dev,resources=apikeyrequests,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=postern.dev,resources=mcpgateways/status;mcptoolsets/status;accounts/status;apikeys/status;apikeyrequests/status,verbs=update
-// +kubebuilder:rbac:groups="",resources=secrets;services,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=serviceaccounts,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch;delete

@@ -15,13 +15,12 @@ rules:
   - ""
   resources:
   - secrets
-  - services
   verbs:
   - create
   - delete
   - get
   - list
-  - patch
+  - update
   - watch
 - apiGroups:
   - ""
@@ -29,6 +28,17 @@ rules:
   - serviceaccounts
   verbs:
   - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - create
+  - delete
   - get
   - list
   - patch
