@@ -35,6 +35,11 @@ func newRootCommand() *cobra.Command {
 		newOperatorCommand(),
 		newServeCommand(),
 		newValidateCommand(),
+		newKeyCommand(),
+		newAccountCommand(),
+		newStatusCommand(),
+		newCallCommand(),
+		newVersionCommand(),
 	)
 	root.AddCommand(newImportCommand())
 	return root

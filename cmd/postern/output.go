@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ type format string
 const formatJSON format = "json"
 
 func (f *format) addFlag(cmd *cobra.Command) {
-	cmd.Flags().VarP(f, "output", "o", "json, in place of text for people")
+	cmd.PersistentFlags().VarP(f, "output", "o", "json, in place of text for people")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{string(formatJSON)}, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -42,6 +43,9 @@ func printJSON(cmd *cobra.Command, value any) error {
 func printTable(cmd *cobra.Command, rows [][]string) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
 	for _, row := range rows {
+		for i := range row {
+			row[i] = cmp.Or(row[i], "-")
+		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	return table.Flush()

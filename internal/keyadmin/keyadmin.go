@@ -134,15 +134,14 @@ func SetPaused(ctx context.Context, c client.Client, account *v1alpha1.Account, 
 	return c.Patch(ctx, account, client.RawPatch(types.MergePatchType, []byte(patch)))
 }
 
-// Decide approves or denies a request, and returns it.
-func Decide(ctx context.Context, c client.Client, name types.NamespacedName, approve bool) (*v1alpha1.ApiKeyRequest, error) {
+// Decide approves or denies a request.
+func Decide(ctx context.Context, c client.Client, name types.NamespacedName, approve bool) error {
 	verdict := metav1.Condition{Type: v1alpha1.ConditionApproved, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonDenied}
 	if approve {
 		verdict.Status, verdict.Reason = metav1.ConditionTrue, v1alpha1.ConditionApproved
 	}
-	var request *v1alpha1.ApiKeyRequest
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		request = &v1alpha1.ApiKeyRequest{}
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		request := &v1alpha1.ApiKeyRequest{}
 		if err := c.Get(ctx, name, request); err != nil {
 			return err
 		}
@@ -154,5 +153,4 @@ func Decide(ctx context.Context, c client.Client, name types.NamespacedName, app
 		meta.SetStatusCondition(&request.Status.Conditions, verdict)
 		return c.Status().Patch(ctx, request, change)
 	})
-	return request, err
 }
