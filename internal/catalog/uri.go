@@ -38,8 +38,8 @@ func ParseURI(uri string) (Segments, Query, error) {
 		case segment == ".." && len(segments) > 0:
 			segments = segments[:len(segments)-1]
 		case segment == "" || segment == ".":
-		case isDots(segment):
-			return nil, nil, errors.New("it leads out of the root")
+		case isDots(segment) || stem(segment) == "":
+			return nil, nil, errors.New("it leads out of the root, or has a segment that an upstream might drop")
 		default:
 			segments = append(segments, segment)
 		}
@@ -105,19 +105,17 @@ func (s Segments) mayReach(prefix Segments) bool {
 }
 
 func resembles(segment, declared string) bool {
-	if strings.EqualFold(strings.TrimSpace(segment), declared) {
-		return true
-	}
-	n := len(declared)
-	return len(segment) > n && strings.EqualFold(segment[:n], declared) && strings.ContainsRune(".;", rune(segment[n]))
+	n, bare := len(declared), stem(segment)
+	return strings.EqualFold(segment, declared) || len(bare) >= n && strings.EqualFold(bare[:n], declared) && (len(bare) == n || bare[n] == '.')
 }
 
-// isDots also knows "..;x" and ".. ", which some servers take for "..".
-func isDots(segment string) bool {
+// stem is a segment as some servers read it: without ;parameters or space around it.
+func stem(segment string) string {
 	segment, _, _ = strings.Cut(segment, ";")
-	segment = strings.TrimSpace(segment)
-	return segment == "." || segment == ".."
+	return strings.TrimSpace(segment)
 }
+
+func isDots(segment string) bool { return stem(segment) == "." || stem(segment) == ".." }
 
 // HasDotSegment reports whether an escaped path could climb, also at an upstream
 // that decodes it before it splits it.

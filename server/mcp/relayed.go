@@ -28,7 +28,7 @@ func (x *exchange) addRelayed(members []catalog.Member) {
 	for _, member := range members {
 		value := member.Value
 		switch member.Name {
-		case "ttlMs", "cacheScope":
+		case "ttlMs", "cacheScope", "isError":
 			continue
 		case "resultType":
 			if x.wantsInput = string(value) == `"input_required"`; !x.wantsInput {

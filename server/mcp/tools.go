@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/base64"
+	"strconv"
 	"strings"
 
 	"github.com/postern-mcp/postern/internal/catalog"
@@ -45,6 +46,9 @@ func (x *exchange) callTool(ctx context.Context) *fault {
 	switch result.Form {
 	case execute.Relayed:
 		x.addRelayed(result.Members)
+		if !x.wantsInput {
+			x.out = strconv.AppendBool(rawjson.AppendName(x.out, "isError"), result.IsError)
+		}
 		return nil
 	case execute.Binary:
 		x.addBinaryContent(&result)
