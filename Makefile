@@ -42,3 +42,14 @@ e2e: ## Test on the scratch cluster that KUBECONFIG names (docs/cluster-tests.md
 
 chaos: ## Break things under load on that cluster
 	IMAGE="$(IMAGE)" go test -tags chaos -count 1 -timeout 30m -v ./test/chaos
+
+.PHONY: lint help
+lint: typecheck ## Vet and lint all code
+	go vet -tags e2e,chaos ./...
+	go -C test/bench vet ./...
+	"$$(hack/tools golangci-lint)" run ./...
+	cd test/bench && "$$(../../hack/tools golangci-lint)" run ./...
+	git grep -lE '^(#!/usr/bin/env bash|# shellcheck shell=)' | xargs "$$(hack/tools shellcheck)"
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
