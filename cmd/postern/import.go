@@ -57,6 +57,7 @@ func openAPIFlags(options *importer.Options) *pflag.FlagSet {
 	flags.Int32Var(&options.MaxNameLength, "max-name-length", 0, "cap tool names at this `length`, from 32 to 64 (default 64)")
 	flags.StringArrayVarP(&options.Headers, "header", "H", nil, "send `'Name: value'` with every call to the API; may be repeated")
 	flags.BoolVar(&options.Search, "search", false, "offer search_tools and call_tool in place of the whole list")
+	flags.Int32Var(&options.RequestsPerMinute, "requests-per-minute", 0, "each key's `limit` (default 120)")
 	return flags
 }
 

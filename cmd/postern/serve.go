@@ -24,23 +24,25 @@ type serveFlags struct {
 	paths, upstreams             []string
 	gateway, namespace, redisURL string
 	maxKeys                      int
+	document                     documentFlags
 }
 
 func newServeCommand() *cobra.Command {
 	f := &serveFlags{}
 	cmd := &cobra.Command{
-		Use:   "serve (-f PATH... | --gateway NAME)",
-		Short: "Run a gateway from manifests, or from a cluster",
+		Use:   "serve (-f PATH... | --openapi FILE|URL | --gateway NAME)",
+		Short: "Run a gateway from manifests, an OpenAPI document or a cluster",
 		Long: `Run a gateway. With -f it reads manifests from files and folders, needs no cluster,
-and follows their changes. Without, it serves the named gateway of a cluster, as the
-operator's pods do. Logs go to standard error, the audit trail to standard output.`,
-		Example: "  postern serve -f manifests/ --upstream api=http://localhost:3000",
+and follows their changes. With --openapi it makes tools of a document's operations,
+and prints a key for them. With neither, it serves the named gateway of a cluster, as
+the operator's pods do. Logs go to standard error, the audit trail to standard output.`,
+		Example: "  postern serve -f manifests/ --upstream api=http://localhost:3000\n  postern serve --openapi openapi.yaml --upstream http://localhost:3000/v1",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			logger := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 			slog.SetDefault(logger)
 			klog.SetSlogLogger(logger)
 			f.options.Logger, f.options.Audit, f.options.Getenv = logger, cmd.OutOrStdout(), os.Getenv
-			from, err := f.source(args)
+			from, err := f.source(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -51,7 +53,7 @@ operator's pods do. Logs go to standard error, the audit trail to standard outpu
 	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "manifest file or folder; may be repeated")
 	flags.StringVar(&f.gateway, "gateway", "", "the MCPGateway to serve; with -f, needed only if there are several")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the gateway's namespace in a cluster (default: the context's)")
-	flags.StringArrayVar(&f.upstreams, "upstream", nil, "NAME=URL replaces an upstream's URL; may be repeated")
+	flags.StringArrayVar(&f.upstreams, "upstream", nil, "NAME=URL replaces an upstream's URL; may be repeated. With --openapi: the API's base URL")
 	flags.StringVar(&f.redisURL, "redis", "", "URL of a Redis that replicas share (default: the manifest's, else in process)")
 	flags.IntVar(&f.maxKeys, "max-keys-per-account", keys.DefaultLimit, "key slots of an account, with -f")
 	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:8080", "address of the public port")
@@ -59,16 +61,23 @@ operator's pods do. Logs go to standard error, the audit trail to standard outpu
 	flags.DurationVar(&f.options.DrainDelay, "drain-delay", 0, "how long to go on serving after SIGTERM, while load balancers notice")
 	flags.DurationVar(&f.options.LimitWindow, "limit-window", 0, "length of the limit's minute, for tests")
 	_ = flags.MarkHidden("limit-window")
+	f.document.addTo(flags)
 	return cmd
 }
 
 // source takes further paths as arguments, so that -f *.yaml works.
-func (f *serveFlags) source(morePaths []string) (source.Source, error) {
+func (f *serveFlags) source(cmd *cobra.Command, morePaths []string) (source.Source, error) {
+	if f.document.options.Document != "" {
+		return f.openAPI(cmd, morePaths)
+	}
+	if err := f.document.checkUnused(); err != nil {
+		return nil, err
+	}
 	switch {
 	case len(f.paths) > 0:
 		return f.files(morePaths)
 	case f.gateway == "" || len(morePaths) > 0:
-		return nil, errors.New("say what to serve: -f PATH, or --gateway NAME in a cluster")
+		return nil, errors.New("say what to serve: -f PATH, --openapi FILE|URL, or --gateway NAME in a cluster")
 	case len(f.upstreams) > 0 || f.redisURL != "":
 		return nil, errors.New("--upstream and --redis go with -f; in a cluster, the MCPGateway sets them")
 	}

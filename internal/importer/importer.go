@@ -71,7 +71,11 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 	r := &Result{API: api, Gateway: &v1alpha1.MCPGateway{
 		TypeMeta:   typeMeta("MCPGateway"),
 		ObjectMeta: metav1.ObjectMeta{Name: cmp.Or(options.Name, gatewayName(api.Title)), Namespace: options.Namespace},
-		Spec:       v1alpha1.MCPGatewaySpec{Server: v1alpha1.Server{ToolSearch: options.Search}, Upstreams: []v1alpha1.Upstream{upstream}},
+		Spec: v1alpha1.MCPGatewaySpec{
+			Server:    v1alpha1.Server{ToolSearch: options.Search},
+			RateLimit: v1alpha1.RateLimit{RequestsPerMinute: options.RequestsPerMinute},
+			Upstreams: []v1alpha1.Upstream{upstream},
+		},
 	}}
 	r.keepInSecret(headers)
 	return r, r.dropWhatDoesNotCompile()
@@ -165,4 +169,14 @@ func (r *Result) ToolSets() ([]*v1alpha1.MCPToolSet, error) {
 		last.Tools = append(last.Tools, tool)
 	}
 	return sets, nil
+}
+
+// Access returns an account, and an ApiKey by which the key of that hash opens the gateway.
+func (r *Result) Access(hash v1alpha1.KeyHash) (*v1alpha1.Account, *v1alpha1.ApiKey) {
+	meta := metav1.ObjectMeta{Name: "local", Namespace: r.Gateway.Namespace}
+	return &v1alpha1.Account{ObjectMeta: meta}, &v1alpha1.ApiKey{ObjectMeta: meta, Spec: v1alpha1.ApiKeySpec{
+		AccountRef: v1alpha1.LocalRef{Name: meta.Name},
+		GatewayRef: v1alpha1.LocalRef{Name: r.Gateway.Name},
+		KeyHash:    hash,
+	}}
 }

@@ -24,8 +24,9 @@ type Options struct {
 	// Headers are each "Name: value".
 	Headers []string
 	// Name of the gateway. Default: from the document's title.
-	Name, Namespace string
-	Search          bool
+	Name, Namespace   string
+	Search            bool
+	RequestsPerMinute int32
 
 	// The rest are as in v1alpha1.OpenAPISource. Methods may also be "all".
 	Methods, Tags, Include, Exclude []string
@@ -41,6 +42,8 @@ func (o *Options) source() (*v1alpha1.OpenAPISource, error) {
 		return nil, fmt.Errorf("--name must be at most %d of a-z, 0-9 and -, and start with a letter", maxGatewayName)
 	case o.Namespace != "" && len(validation.IsDNS1123Label(o.Namespace)) > 0:
 		return nil, errors.New("--namespace must be at most 63 of a-z, 0-9 and -")
+	case o.RequestsPerMinute < 0:
+		return nil, errors.New("--requests-per-minute must be at least 1")
 	case !toolPrefix.MatchString(o.Prefix):
 		return nil, errors.New("--prefix must be at most 24 of A-Z, a-z, 0-9, _ and -")
 	case o.MaxNameLength != 0 && (o.MaxNameLength < 32 || o.MaxNameLength > 64):
