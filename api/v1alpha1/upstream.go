@@ -162,8 +162,8 @@ type Selection struct {
 
 // OpenAPISource makes tools from a Swagger 2.0 or OpenAPI 3 document.
 type OpenAPISource struct {
-	// URL of the document. It is fetched with the upstream's credentials only if
-	// it is on the upstream's host.
+	// URL of the document, which may be relative to the upstream's; never a file.
+	// It is fetched with the upstream's credentials only if it is on the upstream's host.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
 	URL string `json:"url"`

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -75,12 +76,17 @@ func Watch(ctx context.Context, upstream v1alpha1.Upstream, fetch Fetch, publish
 	}
 }
 
-// documentURL admits only HTTP. A spec's author must never read the server's files, among which is its token.
+// documentURL reads openapi.url relative to the upstream's, and admits only HTTP:
+// a spec's author must never read the server's files, among which is its token.
 func documentURL(upstream *v1alpha1.Upstream) (*url.URL, error) {
-	location, err := url.Parse(upstream.OpenAPI.URL)
+	location, err := url.Parse(strings.TrimSuffix(upstream.URL, "/") + "/")
+	if err == nil {
+		location, err = location.Parse(upstream.OpenAPI.URL)
+	}
 	if err != nil || location.Host == "" || location.Scheme != "http" && location.Scheme != "https" {
 		return nil, errors.New("openapi.url must be an http or https URL; to serve a local file, use postern import")
 	}
+	location.Fragment = ""
 	return location, nil
 }
 

@@ -130,8 +130,14 @@ func TestTheFilesThatADocumentRefersToAreWatchedToo(t *testing.T) {
 	})
 }
 
+func TestAPathIsOnTheUpstreamsHost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		watch(t, "/openapi.yaml", map[string]string{root: whole, "/openapi.yaml": head}).after(0, "ab", "")
+	})
+}
+
 func TestALocalFileIsNeverRead(t *testing.T) {
-	for _, address := range []string{"file:///openapi.yaml", "file://localhost/openapi.yaml", "/openapi.yaml", "openapi.yaml"} {
+	for _, address := range []string{"file:///openapi.yaml", "file://localhost/openapi.yaml", "file:openapi.yaml"} {
 		synctest.Test(t, func(t *testing.T) {
 			s := watch(t, address, map[string]string{address: whole})
 			s.after(time.Hour, "", "must be an http or https URL")
