@@ -107,8 +107,12 @@ func buildMultipart(request *upstream.Request, body *catalog.Body, members []cat
 	for _, member := range members {
 		encoding := body.Members[member.Name]
 		values := []rawjson.Value{member.Value}
-		if member.Value.Is(rawjson.Array) && !catalog.IsJSON(encoding.ContentType) {
+		switch style := catalog.NewParameter(member.Name, v1alpha1.InBody, encoding.Style, encoding.Explode); {
+		case !member.Value.Is(rawjson.Array) || catalog.IsJSON(encoding.ContentType):
+		case style.Explode || encoding.File:
 			values = slices.Collect(member.Value.Items())
+		default:
+			values[0] = rawjson.Quote(string(appendPlain(nil, &style, member.Value, appendVerbatim)))
 		}
 		for _, value := range values {
 			header, content, err := partOf(member.Name, value, encoding)
