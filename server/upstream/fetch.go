@@ -44,6 +44,10 @@ func (c *Client) Fetch(ctx context.Context, address string, maxBytes int) ([]byt
 		fetch = c.fetchOwn
 	}
 	status, body, err := fetch(ctx, location, maxBytes)
+	// The usual advice, to raise maxResponseBytes, would not help here.
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Message == tooLarge(maxBytes).Message {
+		return nil, fmt.Errorf("the document is larger than the limit of %d MiB", maxBytes>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the document's server %w", err)
 	}
