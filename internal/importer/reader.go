@@ -73,7 +73,11 @@ func (r *reader) readFile(location *url.URL) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return openapi.ReadAll(file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return openapi.ReadAll(file, info.Size())
 }
 
 func (r *reader) fetch(ctx context.Context, location *url.URL) ([]byte, error) {
@@ -101,5 +105,5 @@ func (r *reader) fetch(ctx context.Context, location *url.URL) ([]byte, error) {
 	case response.StatusCode != http.StatusOK:
 		return nil, fmt.Errorf("the server answers %s", response.Status)
 	}
-	return openapi.ReadAll(response.Body)
+	return openapi.ReadAll(response.Body, response.ContentLength)
 }

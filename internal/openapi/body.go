@@ -49,11 +49,7 @@ func (c *converter) body(op *operation, parameters []*parameter) (*v1alpha1.Body
 			return nil, nil, err
 		}
 	}
-	spread, err := c.canSpread(declared)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !spread {
+	if !canSpread(declared) {
 		return body, []argument{{
 			Parameter: v1alpha1.Parameter{Name: bodyArgument, In: v1alpha1.InBody},
 			value:     declared.value.describedAs(declared.description),
@@ -111,31 +107,26 @@ func (c *converter) consumes(op *operation) []string {
 
 // canSpread reports whether a body's members can be arguments of their own and still
 // say all that the body can. If not, one argument holds it.
-func (c *converter) canSpread(body *requestBody) (bool, error) {
+func canSpread(body *requestBody) bool {
 	value := body.value
-	if len(value.children) > maxArguments {
-		return false, nil
+	if len(value.children) == 0 || len(value.children) > maxArguments || len(value.types) > 0 && !value.is("object") {
+		return false
 	}
-	known := map[string]bool{}
-	for _, member := range value.under("properties") {
-		known[member.key] = true
+	members := map[string]bool{}
+	for _, c := range value.children {
+		if c.keyword != "properties" {
+			return false
+		}
+		members[c.key] = true
 	}
-	unknown := func(name string) bool { return !known[name] }
+	// Clients refuse most rules at a schema's root, and there they would count the other arguments too.
+	ruled := slices.ContainsFunc([]string{"minProperties", "maxProperties", "dependentRequired", "enum"}, func(word string) bool {
+		return value.assertions[word] != nil
+	})
 	open := value.assertions["additionalProperties"] == true || value.first("discriminator") != nil ||
-		len(value.under("additionalProperties"))+len(value.under("patternProperties")) > 0
-	if len(known) == 0 || open || len(value.types) > 0 && !value.is("object") || slices.ContainsFunc(value.required, unknown) ||
-		body.required.isFalse() && len(value.required) > 0 {
-		return false, nil
-	}
-	for _, branch := range slices.Concat(value.under("anyOf"), value.under("then"), value.under("else")) {
-		if err := c.schemas.expand(branch.schema); err != nil {
-			return false, err
-		}
-		if slices.ContainsFunc(branch.children, func(m child) bool { return m.keyword != "properties" || unknown(m.key) }) {
-			return false, nil
-		}
-	}
-	return true, nil
+		slices.ContainsFunc(value.required, func(name string) bool { return !members[name] })
+	allOrNothing := body.required.isFalse() && len(value.required) > 0
+	return !ruled && !open && !allOrNothing
 }
 
 // opaqueBody returns the schema of a body that is sent as the caller gives it: text, or a file.

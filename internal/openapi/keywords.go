@@ -13,12 +13,12 @@ import (
 
 var (
 	jsonTypes   = []string{"string", "integer", "number", "boolean", "object", "array", "null"}
-	textWords   = []string{"format", "pattern", "contentEncoding"}
+	textWords   = []string{"format", "contentEncoding"}
 	lowerCounts = []string{"minLength", "minItems", "minProperties"}
 	upperCounts = []string{"maxLength", "maxItems", "maxProperties"}
 	// assertingWords are all that expand reads. Whatever else a schema says is left out.
 	assertingWords = slices.Concat(textWords, lowerCounts, upperCounts, strings.Fields(`
-		type nullable x-nullable enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
+		type nullable x-nullable enum const pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
 		uniqueItems items prefixItems contains required properties patternProperties propertyNames
 		additionalProperties unevaluatedProperties dependentRequired oneOf anyOf not if
 		discriminator contentMediaType`))
@@ -87,6 +87,11 @@ func assertionsOf(s *schema) map[string]any {
 	for _, word := range textWords {
 		if value := s.first(word); value.kind() == jsontext.KindString {
 			out[word] = value.text()
+		}
+	}
+	if declared := s.first("pattern"); declared.kind() == jsontext.KindString {
+		if pattern := portablePattern(declared.text()); pattern != "" {
+			out["pattern"] = pattern
 		}
 	}
 	for _, part := range s.parts {

@@ -42,8 +42,11 @@ var (
 	errTooDeep  = fmt.Errorf("the document is nested deeper than the limit of %d levels", maxNesting)
 )
 
-// ReadAll reads a document, and gives up once it passes MaxBytes.
-func ReadAll(r io.Reader) ([]byte, error) {
+// ReadAll reads a document that is said to have that size, or an unknown one, and gives up past MaxBytes.
+func ReadAll(r io.Reader, size int64) ([]byte, error) {
+	if size > MaxBytes {
+		return nil, errTooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if len(data) > MaxBytes {
 		return nil, errTooLarge

@@ -81,7 +81,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestAnEndlessDocumentIsCutOff(t *testing.T) {
-	_, err := ReadAll(endless{})
+	_, err := ReadAll(endless{}, -1)
 	wantError(t, err, "larger than the limit of 128 MiB")
 }
 
