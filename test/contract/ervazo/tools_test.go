@@ -127,7 +127,7 @@ func TestAKeySeesOnlyItsAccount(t *testing.T) {
 	contract.WantEqual(t, "dossiers", contract.Decode[struct{ Dossiers []dossier }](t, list).Dossiers, []dossier{{foreignDossier}})
 
 	for _, tool := range toolNames[1:] {
-		for _, id := range []string{foreignDossier, "dos_99", "../dossiers", "dos_1?x"} {
+		for _, id := range []string{foreignDossier, "dos_99", "dos_1/portal", "dos_1?x"} {
 			text := e.Tool(t, tool, object{"dossierId": id, "title": "x", "body": "x"}).ErrorText(t)
 			contract.WantEqual(t, tool+" of "+id, text, "Dossier niet gevonden.")
 		}
@@ -182,6 +182,7 @@ func TestRefusedInputIsAJSONErrorAndWritesNothing(t *testing.T) {
 			{"dossierId": closedDossier, field: "x"},
 			{"dossierId": "", field: "x"},
 			{"dossierId": "..", field: "x"},
+			{"dossierId": "../dossiers/dos_1", field: "x"},
 			{field: "x"},
 		} {
 			text := e.Tool(t, tool, arguments).ErrorText(t)

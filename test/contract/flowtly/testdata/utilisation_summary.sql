@@ -7,8 +7,8 @@ staff AS (
 SELECT json_object(
   'period', json_object('after', first, 'before', last),
   'workingDays', days,
-  'employees', (SELECT json_group_array(json_object(
+  'employees', json((SELECT json_group_array(json_object(
     'employee', '/employees/' || id, 'name', name, 'hours', ratio(seconds, 3600),
     'capacityHours', weeklyHours * days / 5.0,
-    'utilisationPercent', ratio(seconds * 100 * 5, weeklyHours * days * 3600))) FROM staff)
+    'utilisationPercent', ratio(seconds * 100 * 5, weeklyHours * days * 3600))) FROM staff))
 ) FROM period, working
