@@ -53,3 +53,10 @@ lint: typecheck ## Vet and lint all code
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: bench
+bench: build ## Measure Postern beside hand-written peers: [BENCH='-run call -rounds 5 -svg FILE'], or BENCH=-h
+	go build -o bin/flowtly-backend ./examples/flowtly/backend
+	go build -C test/bench -o ../../bin/bench-peer ./peer
+	go build -C test/bench -o ../../bin/bench .
+	bin/bench $(BENCH)

@@ -19,7 +19,6 @@ func TestInitialize(t *testing.T) {
 				Resources  map[string]bool
 				Namespaces []string
 			}
-			Namespaces []string
 		}](t, c.RPC(t, "initialize", params).Result(t))
 
 		contract.WantEqual(t, "revision", result.ProtocolVersion, "2024-11-05")
