@@ -4,15 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-
-	"sigs.k8s.io/yaml"
-
-	"github.com/postern-mcp/postern/internal/bundle"
 )
 
 // FuzzJSONRPC holds that any body gets a well-formed answer, and that no field outside the allow-list leaves.
@@ -25,10 +20,7 @@ func FuzzJSONRPC(f *testing.F) {
 		_, _ = io.WriteString(w, `{"id":1,"note":"Zq9private"}`)
 	}))
 	defer api.Close()
-	config := &bundle.Bundle{Name: "shop"}
-	if err := yaml.UnmarshalStrict([]byte(`
-auth: {anonymous: {}}
-rateLimit: {requestsPerMinute: 1000000000}
+	s := newTestServer(f, `
 upstreams: [{name: api, url: "`+api.URL+`/v1"}]
 tools:
 - name: t
@@ -37,14 +29,7 @@ tools:
   response: {fields: [id]}
 resourceGroups: [{name: g, resources: [{uri: /things, allowWrite: true, response: {fields: [id]}}]}]
 agents: [{name: a, instructions: i}]
-`), &config.Spec); err != nil {
-		f.Fatal(err)
-	}
-	s := New(Options{Audit: io.Discard, Logger: slog.New(slog.DiscardHandler)})
-	if err := s.SetBundle(config); err != nil {
-		f.Fatal(err)
-	}
-	s.SetSynced()
+`)
 	for _, seed := range []string{
 		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t","arguments":{"id":"a","size":"3","tags":[{}]}}}`,
 		`[{"jsonrpc":"2.0","id":"a","method":"prompts/get","params":{"name":"a"}},{"jsonrpc":"2.0","method":"notifications/cancelled"},7]`,
@@ -61,6 +46,7 @@ agents: [{name: a, instructions: i}]
 		if modern {
 			request.Header = http.Header{"Mcp-Protocol-Version": {"2026-07-28"}, "Mcp-Method": {"tools/list"}}
 		}
+		request.Header.Set("Authorization", "Bearer "+testKey)
 		s.ServeHTTP(w, request)
 		reply := w.Body.Bytes()
 		if w.Code >= 500 || (w.Code == http.StatusAccepted) != (len(reply) == 0) || len(reply) > 0 && !json.Valid(reply) {

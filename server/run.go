@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"github.com/postern-mcp/postern/server/source"
@@ -16,6 +17,8 @@ const (
 	readTimeout = 20 * time.Second
 	// idleTimeout outlasts those of ingress controllers, so that they close first.
 	idleTimeout = 11 * time.Minute
+	// settleTime after it is ready, a server gives back the memory that starting took.
+	settleTime = 100 * time.Millisecond
 	// finishTimeout is how long open requests get at the end: an upstream's default timeout, and a little.
 	finishTimeout = 32 * time.Second
 )
@@ -46,6 +49,10 @@ func (s *Server) Run(ctx context.Context, from source.Source) error {
 	for ready := s.ready; ; ready = nil {
 		select {
 		case <-ready:
+			time.AfterFunc(settleTime, func() {
+				debug.FreeOSMemory()
+				unmapIdleCode()
+			})
 			if s.Ready != nil {
 				s.Ready("http://" + address + s.current.Load().engine.Catalog.Path)
 			}

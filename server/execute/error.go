@@ -110,7 +110,7 @@ func Unanswered(c *catalog.Catalog, to *catalog.Upstream, err error) *Error {
 func (r *run) unanswered(to *catalog.Upstream, err error) *Error {
 	failure := Unanswered(r.Catalog, to, err)
 	if failure.Kind != Busy {
-		r.Logger.Warn("an upstream request failed", "upstream", to.Name, "cause", err, "requestId", r.call.RequestID)
+		r.warn("an upstream request failed", "upstream", to.Name, err)
 	}
 	return failure
 }

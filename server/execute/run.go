@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/time/rate"
+
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/expr"
@@ -47,9 +49,18 @@ func (r *run) evaluate(ctx context.Context, program *expr.Program, input any, va
 	case fault.Raised:
 		return nil, invalidf("%v", fault)
 	case fault.Cause != nil:
-		r.Logger.Warn("a jq program failed", "program", program.Where, "cause", fault.Cause, "requestId", r.call.RequestID)
+		r.warn("a jq program failed", "program", program.Where, fault.Cause)
 	}
 	return nil, failedf("%v", fault)
+}
+
+// warnings keeps a dead upstream from filling the log. The metrics count every failure.
+var warnings = rate.NewLimiter(10, 100)
+
+func (r *run) warn(message, kind, name string, cause error) {
+	if warnings.Allow() {
+		r.Logger.Warn(message, kind, name, "cause", cause, "requestId", r.call.RequestID)
+	}
 }
 
 func (r *run) tool(ctx context.Context, tool *catalog.Tool) (result Result, err *Error) {

@@ -120,7 +120,7 @@ func (c *Client) Do(ctx context.Context, request *Request) (*Response, error) {
 		return nil, errBusy
 	}
 	start := time.Now()
-	response, err := c.follow(ctx, request, start.Add(c.Timeout))
+	response, err := c.follow(ctx, request, start)
 	if response == nil || response.stream == nil {
 		c.inFlight.Add(-1)
 	}
@@ -143,10 +143,10 @@ func (c *Client) record(response *Response, err error, took time.Duration) {
 }
 
 // follow sends a request through the redirects that stay within the upstream.
-func (c *Client) follow(ctx context.Context, request *Request, deadline time.Time) (*Response, error) {
+func (c *Client) follow(ctx context.Context, request *Request, start time.Time) (*Response, error) {
 	const maxRedirects = 5
 	for redirects, renewed := 0, false; ; {
-		response, err := c.exchange(ctx, request, deadline)
+		response, err := c.exchange(ctx, request, start)
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"net"
 	"net/url"
-	"syscall"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -72,30 +71,17 @@ func newRoute(spec *catalog.Upstream, tlsConfig *tls.Config) (*route, error) {
 	return r, nil
 }
 
-// conn is a pooled connection.
-type conn struct {
-	net.Conn
-	reader *bufio.Reader
-	// socket is the connection below TLS, or nil if a tunnel hides it.
-	socket syscall.RawConn
-	reused bool
-	// interrupt makes blocked reads and writes return.
-	interrupt func()
-}
-
 func (r *route) dial(address string) (net.Conn, error) {
 	raw, err := r.connect(address)
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: raw, interrupt: func() { _ = raw.Close() }}
-	if socket, ok := raw.(syscall.Conn); ok {
-		c.socket, _ = socket.SyscallConn()
-	}
+	c := &conn{socket: &socket{Conn: raw}}
+	c.Conn = c.socket
 	if r.tls != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), r.timeout)
 		defer cancel()
-		secure := tls.Client(raw, r.tls)
+		secure := tls.Client(c.socket, r.tls)
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = raw.Close()
 			return nil, err
@@ -103,5 +89,5 @@ func (r *route) dial(address string) (net.Conn, error) {
 		c.Conn = secure
 	}
 	c.reader = bufio.NewReaderSize(c.Conn, readBufferSize)
-	return c, nil
+	return c, raw.SetDeadline(time.Now().Add(grace))
 }

@@ -24,7 +24,7 @@ var outgoings = sync.Pool{New: func() any { return new(outgoing) }}
 const maxJoinedBody = 16 << 10
 
 // exchange is one request and its reply, on a kept connection or a new one.
-func (c *Client) exchange(ctx context.Context, request *Request, deadline time.Time) (*Response, error) {
+func (c *Client) exchange(ctx context.Context, request *Request, start time.Time) (*Response, error) {
 	out := outgoings.Get().(*outgoing)
 	defer outgoings.Put(out)
 	bearer, err := c.encode(ctx, out, request)
@@ -44,9 +44,9 @@ func (c *Client) exchange(ctx context.Context, request *Request, deadline time.T
 			c.pool.CloseConn(pooled)
 			continue
 		}
-		stopWatching := context.AfterFunc(ctx, link.interrupt)
-		if err = link.send(out.wire, request.Body, deadline); err != nil {
-			stopWatching()
+		link.socket.begin(ctx, start, start.Add(c.Timeout))
+		if err = link.send(out.wire, request.Body); err != nil {
+			link.socket.end()
 			c.pool.CloseConn(pooled)
 			// An upstream may close a kept connection just as it is used again.
 			if fault := c.explain(ctx, err, true); !link.reused || !request.isRepeatable() || fault.Kind != Failed {
@@ -59,7 +59,7 @@ func (c *Client) exchange(ctx context.Context, request *Request, deadline time.T
 		err = response.read(request)
 		if err == nil && response.stream != nil {
 			response.finish = func(reusable bool) {
-				if c.inFlight.Add(-1); stopWatching() && reusable {
+				if c.inFlight.Add(-1); link.socket.end() && reusable {
 					c.pool.ReleaseConn(pooled)
 				} else {
 					c.pool.CloseConn(pooled)
@@ -67,7 +67,7 @@ func (c *Client) exchange(ctx context.Context, request *Request, deadline time.T
 			}
 			return response, nil
 		}
-		if stopWatching() && err == nil && response.leavesConnectionClean() {
+		if link.socket.end() && err == nil && response.leavesConnectionClean() {
 			c.pool.ReleaseConn(pooled)
 		} else {
 			c.pool.CloseConn(pooled)
@@ -81,11 +81,8 @@ func (c *Client) exchange(ctx context.Context, request *Request, deadline time.T
 }
 
 // send writes a request and waits for the first byte of its reply.
-func (c *conn) send(wire, body []byte, deadline time.Time) error {
-	err := c.SetDeadline(deadline)
-	if err == nil {
-		_, err = c.Write(wire)
-	}
+func (c *conn) send(wire, body []byte) error {
+	_, err := c.Write(wire)
 	if err == nil && len(body) > maxJoinedBody {
 		_, err = c.Write(body)
 	}

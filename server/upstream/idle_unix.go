@@ -10,13 +10,15 @@ import (
 // isOpen looks whether the upstream has closed an idle connection. A write must
 // know beforehand, since it cannot be sent again once it may have arrived.
 func (c *conn) isOpen() bool {
-	open := false
-	if c.socket != nil {
-		_ = c.socket.Control(func(fd uintptr) {
-			var one [1]byte
-			_, err := syscall.Read(int(fd), one[:]) // Go's sockets do not block
-			open = errors.Is(err, syscall.EAGAIN)
-		})
+	// A tunnel may hide its socket.
+	exposed, ok := c.socket.Conn.(syscall.Conn)
+	if !ok {
+		return false
 	}
-	return open
+	raw, err := exposed.SyscallConn()
+	var readErr error
+	return err == nil && raw.Control(func(fd uintptr) {
+		var one [1]byte
+		_, readErr = syscall.Read(int(fd), one[:]) // Go's sockets do not block
+	}) == nil && errors.Is(readErr, syscall.EAGAIN)
 }

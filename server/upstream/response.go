@@ -29,6 +29,8 @@ type Response struct {
 	client *Client
 	link   *conn
 	bearer *token
+	// reserved is the reply's share of the budget.
+	reserved int64
 	// stream is the unread body of an event stream, and finish gives its connection back.
 	stream io.Reader
 	finish func(reusable bool)
@@ -62,6 +64,7 @@ func (r *Response) Release() {
 	if r.finish != nil {
 		r.finish(false)
 	}
+	r.unreserve()
 	bodies.Put(r.buffer)
 	r.raw.Reset()
 	r.Body, r.buffer, r.client, r.link, r.bearer, r.stream, r.finish = nil, nil, nil, nil, nil, nil, nil
@@ -101,6 +104,9 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 	if length > most {
 		return tooLarge(most)
 	}
+	if err := r.reserve(length); err != nil {
+		return err
+	}
 	data := slices.Grow(r.buffer.B, max(length+1, 512))
 	for {
 		n, err := body.Read(data[len(data):cap(data)])
@@ -113,7 +119,12 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 			return nil
 		case err != nil:
 			return err
-		case len(data) == cap(data):
+		case len(data) > length:
+			if err := r.reserveFor(len(data), most); err != nil {
+				return err
+			}
+		}
+		if len(data) == cap(data) {
 			data = slices.Grow(data, min(len(data), most+1-len(data)))
 		}
 	}
@@ -136,6 +147,12 @@ const maxStreamTimeouts = 20
 // that it was the last. The data of that one stays valid, as Body.
 func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bool)) error {
 	lines := bufio.NewScanner(r.stream)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if err := r.reserveFor(r.buffer.Len()+len(data), r.client.MaxResponseBytes); err != nil {
+			return 0, nil, err
+		}
+		return bufio.ScanLines(data, atEOF)
+	})
 	lines.Buffer(make([]byte, 2048), r.client.MaxResponseBytes)
 	giveUp := time.Now().Add(maxStreamTimeouts * r.client.Timeout)
 	for data := r.buffer; lines.Scan(); {
@@ -153,7 +170,7 @@ func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bo
 		}
 		data.Reset()
 		if renewed := time.Now().Add(r.client.Timeout); renewed.Before(giveUp) {
-			_ = r.link.SetDeadline(renewed) // a failure shows in the next read
+			r.link.socket.moveDeadline(renewed)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -164,7 +181,7 @@ func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bo
 
 // keepConnection waits a moment for the end of a stream, which normally follows its last event at once.
 func (r *Response) keepConnection() {
-	_ = r.link.SetDeadline(time.Now().Add(20 * time.Millisecond))
+	r.link.socket.moveDeadline(time.Now().Add(grace))
 	_, err := io.Copy(io.Discard, r.stream)
 	r.finish(err == nil && r.leavesConnectionClean())
 	r.finish = nil

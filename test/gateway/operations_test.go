@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -206,4 +208,28 @@ func TestBadTokensCannotFloodTheUpstream(t *testing.T) {
 	})
 	g.WithToken("good").RPC(t, "ping", nil).Result(t)
 	g.RPC(t, "ping", nil).Result(t)
+}
+
+func TestManyLargeRepliesTakeTurns(t *testing.T) {
+	t.Parallel()
+	body := `"` + strings.Repeat("x", 10<<20) + `"`
+	g := serveAPI(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/sized" {
+			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, body)
+	}, "  tools: [{name: big, input: {properties: {how: {}}}, request: {path: '/{how}'}, rest: {path: '/big/{how}'}}]\n")
+	var open []<-chan int
+	for i := range 60 {
+		open = append(open, start(t.Context(), g.Caller, "GET", []string{"/big/sized", "/big/chunked"}[i%2]))
+	}
+	for _, status := range open {
+		contract.WantEqual(t, "status", <-status, 200)
+	}
+	// All at once would take 600 MB.
+	heap := regexp.MustCompile(`go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(g.adminPort(t, "/metrics").Body)[1]
+	if size := contract.Decode[float64](t, heap); size > 450e6 {
+		t.Errorf("the heap grew to %s bytes", heap)
+	}
 }
