@@ -27,6 +27,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/controllers/management"
 	"github.com/postern-mcp/postern/controllers/render"
 )
 
@@ -85,6 +86,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 		addAccountController(mgr, o),
 		addKeyController(mgr, o),
 		addKeyRequestController(mgr, o),
+		addManagementAPI(mgr, o),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cache", synced(mgr.GetCache())),
 	); err != nil {
@@ -149,6 +151,18 @@ func newCredentialCache(mgr manager.Manager, options Options) (cache.Cache, erro
 		return nil, fmt.Errorf("watch credentials: %w", err)
 	}
 	return credentials, mgr.Add(credentials)
+}
+
+func addManagementAPI(mgr manager.Manager, o *operator) error {
+	if o.ManagementAddress == "" {
+		return nil
+	}
+	// Asked for now, so that a replica that does not lead has the gateways before it is ready.
+	if _, err := mgr.GetCache().GetInformer(context.Background(), &v1alpha1.MCPGateway{}); err != nil {
+		return err
+	}
+	api := &management.API{Client: o.client, Live: o.live, Logger: o.Logger}
+	return mgr.Add(&manager.Server{Name: "management", Server: api.Server(o.ManagementAddress), ShutdownTimeout: new(10 * time.Second)})
 }
 
 func synced(informers cache.Informers) healthz.Checker {

@@ -49,6 +49,7 @@ type world struct {
 	// writes counts the operator's requests that are not reads or Events. Those past crashAfter, if set, are lost.
 	writes, crashAfter atomic.Int64
 	stop               func()
+	managementAddress  string
 }
 
 func newWorld(t *testing.T) *world {
@@ -103,6 +104,7 @@ func (w *world) start() {
 			WatchNamespace:    w.namespace,
 			MaxKeysPerAccount: keys.DefaultLimit,
 			Logger:            logr.Discard(),
+			ManagementAddress: w.managementAddress,
 			Now:               func() time.Time { return time.Now().Add(time.Duration(w.clockAhead.Load())) },
 		})
 		if err != nil && ctx.Err() == nil {

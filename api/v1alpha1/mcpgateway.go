@@ -89,6 +89,9 @@ type MCPGatewaySpec struct {
 	// Expose makes the gateway reachable from outside the cluster.
 	// +optional
 	Expose Expose `json:"expose,omitzero"`
+	// Management lets a product manage its customers' keys over HTTP.
+	// +optional
+	Management Management `json:"management,omitzero"`
 }
 
 // MCPGatewayStatus is what the operator last saw of a gateway.

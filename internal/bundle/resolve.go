@@ -26,8 +26,8 @@ func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alp
 		Secrets:            map[v1alpha1.SecretKeyRef]secret.Value{},
 		AccountCredentials: map[AccountCredential]secret.Value{},
 	}
-	// Scaling is no change of config.
-	b.Spec.Deployment.Replicas = nil
+	// Neither is a server's business, so changing them is no change of config.
+	b.Spec.Deployment.Replicas, b.Spec.Management = nil, v1alpha1.Management{}
 
 	var errs field.ErrorList
 	for _, reference := range References(&b.Spec) {

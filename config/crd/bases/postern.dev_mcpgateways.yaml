@@ -1149,6 +1149,48 @@ spec:
                 x-kubernetes-validations:
                 - message: set at most one of ingress and httpRoute
                   rule: '!(has(self.ingress) && has(self.httpRoute))'
+              management:
+                description: Management lets a product manage its customers' keys
+                  over HTTP.
+                properties:
+                  tokens:
+                    description: 'Tokens that may call. None: the API is closed for
+                      this gateway.'
+                    items:
+                      description: ManagementToken is one caller of the management
+                        API.
+                      properties:
+                        grantableRoles:
+                          description: 'GrantableRoles are the only roles that it
+                            may give a key. Default: none.'
+                          items:
+                            maxLength: 128
+                            pattern: ^[^,\x00-\x20\x7f]([^,\x00-\x1f\x7f]*[^,\x00-\x20\x7f])?$
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: set
+                        name:
+                          description: Name that the log gives the caller.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        tokenHash:
+                          description: TokenHash is "sha256:" and the hex SHA-256
+                            of the token.
+                          maxLength: 71
+                          pattern: ^sha256:[0-9a-fA-F]{64}$
+                          type: string
+                      required:
+                      - name
+                      - tokenHash
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
               placeholders:
                 additionalProperties:
                   type: string
