@@ -5,8 +5,8 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETARCH
-ARG PACKAGE=./cmd/postern
-RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w" -o /out/postern "$PACKAGE"
+ARG VERSION
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w -X main.version=$VERSION" -o /out/postern ./cmd/postern
 
 FROM scratch
 COPY --from=build /out/postern /usr/local/bin/postern

@@ -11,6 +11,7 @@ generate: ## Rewrite everything that is generated from the Go source
 	go tool controller-gen rbac:roleName=postern-operator paths=./controllers output:rbac:dir=config/rbac
 	rm -rf charts/postern/files/generated && mkdir -p charts/postern/files/generated
 	cp config/crd/bases/*.yaml config/rbac/*role*.yaml charts/postern/files/generated
+	go run ./hack/reference $(patsubst %,config/crd/bases/postern.dev_%.yaml,mcpgateways mcptoolsets accounts apikeys apikeyrequests) >docs/reference.md
 
 .PHONY: test
 test: ## Run every test that needs no nodes
@@ -60,3 +61,7 @@ bench: build ## Measure Postern beside hand-written peers: [BENCH='-run call -ro
 	go build -C test/bench -o ../../bin/bench-peer ./peer
 	go build -C test/bench -o ../../bin/bench .
 	bin/bench $(BENCH)
+
+.PHONY: bench-scale
+bench-scale: ## Measure operator and server with 10,000 keys and 100 gateways (Linux)
+	go test -run '^$$' -bench Scale -benchtime 1x -timeout 30m ./test/deploy

@@ -1,5 +1,5 @@
-# The image of the operator and of every gateway's servers. None is published:
-# `make image` builds this one.
+# The image of the operator and of every gateway's servers.
+# `make image` builds postern:dev.
 image:
   repository: postern
   tag: dev

@@ -2802,8 +2802,8 @@ spec:
                           x-kubernetes-list-type: set
                         url:
                           description: |-
-                            URL of the document. It is fetched with the upstream's credentials only if
-                            it is on the upstream's host.
+                            URL of the document, which may be relative to the upstream's; never a file.
+                            It is fetched with the upstream's credentials only if it is on the upstream's host.
                           maxLength: 2048
                           minLength: 1
                           type: string

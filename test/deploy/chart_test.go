@@ -1,0 +1,81 @@
+package deploy
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/postern-mcp/postern/test/testenv"
+)
+
+var chart = filepath.Join(testenv.Root(), "charts", "postern")
+
+func template(t *testing.T, values string) testenv.Result {
+	return testenv.Run(t, exec.Command(testenv.Tool(t, "helm"), "template", "postern", chart, "--set", values))
+}
+
+func TestTheChartRendersTheSameTwice(t *testing.T) {
+	t.Parallel()
+	const everything = "management.enabled=true,monitoring.serviceMonitor.enabled=true,monitoring.alerts.enabled=true,monitoring.dashboard.enabled=true"
+	first := template(t, everything)
+	if first.Code != 0 || first.Stdout != template(t, everything).Stdout {
+		t.Fatalf("two renderings differ, or failed: %s", first.Stderr)
+	}
+	plain := template(t, "crds.install=false").Stdout
+	for _, optional := range []string{"kind: CustomResourceDefinition", "--management-listen", "kind: ServiceMonitor", "kind: PrometheusRule", "grafana_dashboard"} {
+		if !strings.Contains(first.Stdout, optional) || strings.Contains(plain, optional) {
+			t.Errorf("%q does not follow its switch", optional)
+		}
+	}
+}
+
+func TestTheChartRefusesATypo(t *testing.T) {
+	t.Parallel()
+	if result := template(t, "watchNamespaces=prod"); result.Code == 0 || !strings.Contains(result.Stderr, "watchNamespaces") {
+		t.Errorf("got %d: %s", result.Code, result.Stderr)
+	}
+}
+
+func TestAnUpgradeBringsNewFieldsAndUninstallKeepsResources(t *testing.T) {
+	t.Parallel()
+	s, dir := newSite(t), t.TempDir()
+	s.must(os.CopyFS(filepath.Join(dir, "new"), os.DirFS(chart)))
+	s.must(os.CopyFS(filepath.Join(dir, "old"), os.DirFS(chart)))
+	crd := filepath.Join(dir, "old", "files", "generated", "postern.dev_accounts.yaml")
+	schema, err := os.ReadFile(crd)
+	s.must(err)
+	s.must(os.WriteFile(crd, []byte(strings.Replace(string(schema), " externalID:", " formerID:", 1)), 0o644))
+
+	got := s.shell(dir, `
+		exec 3>&1 >&2
+		set_field() { kubectl patch account acme --type merge -p '{"spec":{"externalID":"org-1"}}' -o jsonpath='{.spec.externalID}'; }
+		kubectl delete crd --all
+		helm install postern old --create-namespace --set watchNamespace=prod
+		kubectl wait crd --all --for condition=Established
+		echo '{"apiVersion":"postern.dev/v1alpha1","kind":"Account","metadata":{"name":"acme"}}' | kubectl create -f -
+		echo "before: $(set_field)" >&3
+		for scope in --namespace=prod --namespace=default; do
+			echo "$scope: $(kubectl auth can-i list secrets $scope --as system:serviceaccount:prod:postern-operator)" >&3
+		done
+		helm upgrade postern new
+		until [[ $(set_field) ]]; do sleep 0.2; done
+		helm uninstall postern
+		kubectl get account acme -o jsonpath='after: {.spec.externalID}' >&3`)
+	s.must(equal("the transcript", got, "before: \n--namespace=prod: yes\n--namespace=default: no\nafter: org-1"))
+}
+
+func TestAKustomizeOverlaySetsBothImages(t *testing.T) {
+	t.Parallel()
+	s, dir := newSite(t), t.TempDir()
+	s.must(os.CopyFS(filepath.Join(dir, "config"), os.DirFS(filepath.Join(testenv.Root(), "config"))))
+	overlay := "resources: [config/default]\nimages: [{name: postern, newName: registry.test/postern, newTag: v1}]\n"
+	s.must(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(overlay), 0o644))
+	got := s.shell(dir, `
+		kubectl apply -k . >&2
+		kubectl -n postern-system get deployment postern-operator -o jsonpath='{..image} {.spec.template.metadata.annotations.*} '
+		kubectl -n postern-system auth can-i update leases/postern-operator --as system:serviceaccount:postern-system:postern-operator
+		kubectl auth can-i watch apikeys --as system:serviceaccount:postern-system:postern-operator`)
+	s.must(equal("the transcript", got, "registry.test/postern:v1 registry.test/postern:v1 yes\nyes\n"))
+}
