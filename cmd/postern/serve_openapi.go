@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -74,7 +73,6 @@ func (f *serveFlags) openAPI(cmd *cobra.Command, args []string) (source.Source, 
 	}
 	f.options.Ready = func(endpoint string) {
 		fmt.Fprintf(cmd.OutOrStdout(), "export POSTERN_URL=%s POSTERN_KEY=%s\n", endpoint, key.Reveal())
-		debug.FreeOSMemory() // the document is many times the size of its tools
 	}
 	static.ToolSets, err = result.ToolSets()
 	return static, err
