@@ -98,7 +98,7 @@ func (r *Result) HasUpstream() bool { return !strings.Contains(r.upstream().URL,
 func (r *Result) upstream() *v1alpha1.Upstream { return &r.Gateway.Spec.Upstreams[0] }
 
 func gatewayName(title string) string {
-	name := strings.TrimLeft(notInLabel.ReplaceAllString(strings.ToLower(title), "-"), "-0123456789")
+	name := strings.TrimLeft(notInLabel.ReplaceAllString(strings.ToLower(openapi.PlainName(title)), "-"), "-0123456789")
 	return cmp.Or(strings.TrimRight(name[:min(len(name), maxGatewayName)], "-"), "api")
 }
 

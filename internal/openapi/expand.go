@@ -24,6 +24,7 @@ func (s *schemas) expand(target *schema) error {
 			return target.err
 		}
 	}
+	s.children += len(target.children)
 	written, err := json.Marshal([]any{target.assertions, target.required})
 	target.size, target.err = len(written), err
 	for _, c := range target.children {

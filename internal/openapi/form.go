@@ -69,7 +69,7 @@ func memberEncoding(body *requestBody, name string) (v1alpha1.MemberEncoding, er
 		return encoding, nil
 	}
 	var declared openapi3.Encoding
-	if err := source.decode(&declared, "contentType style", "explode"); err != nil {
+	if err := source.decode(&declared, []string{"contentType", "style"}, []string{"explode"}); err != nil {
 		return encoding, err
 	}
 	encoding.Style, encoding.Explode = styleOf(v1alpha1.InBody, declared.Style, declared.Explode)

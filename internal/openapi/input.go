@@ -229,7 +229,7 @@ func (w *inputWriter) settle() object {
 			maps.Copy(p.places[0], p.body)
 			continue
 		}
-		name := freeName(cmp.Or(plainName(p.name), "schema"), func(name string) bool { return definitions[name] != nil })
+		name := freeName(cmp.Or(PlainName(p.name), "schema"), func(name string) bool { return definitions[name] != nil })
 		definitions[name] = p.body
 		for _, out := range p.places {
 			out["$ref"] = "#/$defs/" + name

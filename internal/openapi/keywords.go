@@ -123,7 +123,7 @@ func addBounds(out map[string]any, part *node) {
 			return
 		}
 		if old, set := out[word].(json.Number); !set || value.Cmp(decimal.RequireFromString(old.String())) == direction {
-			out[word] = json.Number(bound.raw)
+			out[word] = json.Number(bound.text())
 		}
 	}
 	for direction, words := range map[int][]string{1: lowerCounts, -1: upperCounts} {
@@ -151,7 +151,8 @@ func addBounds(out map[string]any, part *node) {
 // numberOf returns a number that a cluster can store unchanged: an int64, or what a
 // float64 prints as. Any other would mean one thing here and another after kubectl apply.
 func numberOf(n *node) (decimal.Decimal, bool) {
-	if n.kind() != jsontext.KindNumber {
+	// A quoted number counts too.
+	if text := jsontext.Value(n.text()); text.Kind() != jsontext.KindNumber || !text.IsValid() {
 		return decimal.Zero, false
 	}
 	if whole, err := strconv.ParseInt(n.text(), 10, 64); err == nil {

@@ -28,6 +28,9 @@ const (
 	// maxTotalBytes bounds all input schemas together, since many operations can share one large schema.
 	maxTotalBytes = 128 << 20
 
+	// maxChildren bounds the work, since allOf can merge one wide schema into many.
+	maxChildren = 1_000_000
+
 	// Past these budgets, the deepest levels of an input schema are left open, or undescribed.
 	structureBudget   = 32 << 10
 	descriptionBudget = 24 << 10

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -18,13 +20,15 @@ const (
 )
 
 var (
+	accent       = regexp.MustCompile(`\p{Mn}`)
 	notInName    = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 	argumentName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 	pathVariable = regexp.MustCompile(`\{([^{}]*)\}`)
 )
 
-// plainName joins the runs of A-Za-z0-9_- in text with underscores.
-func plainName(text string) string {
+// PlainName joins the runs of A-Za-z0-9_- in text with underscores. Letters lose their accents first.
+func PlainName(text string) string {
+	text = accent.ReplaceAllString(norm.NFKD.String(text), "")
 	return strings.Join(strings.Fields(notInName.ReplaceAllString(text, " ")), "_")
 }
 
@@ -34,7 +38,7 @@ func plainName(text string) string {
 func nameOperations(operations []*operation, room int) {
 	sharing := map[string]int{}
 	for _, op := range operations {
-		op.fullName = cmp.Or(plainName(op.id()), plainName(strings.ToLower(op.method)+" "+pathVariable.ReplaceAllString(op.path, " by $1 ")))
+		op.fullName = cmp.Or(PlainName(op.id()), PlainName(strings.ToLower(op.method)+" "+pathVariable.ReplaceAllString(op.path, " by $1 ")))
 		sharing[op.fullName]++
 	}
 	for _, op := range operations {
@@ -60,9 +64,9 @@ func nameArguments(arguments []argument) {
 		if a.name != "" {
 			continue
 		}
-		name := plainName(a.Name)
+		name := PlainName(a.Name)
 		if name == "" || taken[name] || taken[a.Name] {
-			name = plainName(a.In + " " + name)
+			name = PlainName(a.In + " " + name)
 		}
 		name = freeName(name[:min(len(name), maxArgumentName-len("_1000"))], func(name string) bool { return taken[name] })
 		arguments[i].name, taken[name] = name, true

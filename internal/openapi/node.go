@@ -3,6 +3,7 @@ package openapi
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -34,8 +35,10 @@ func (n *node) kind() jsontext.Kind {
 
 func (n *node) isObject() bool { return n.kind() == jsontext.KindBeginObject }
 func (n *node) isArray() bool  { return n.kind() == jsontext.KindBeginArray }
-func (n *node) isTrue() bool   { return n.kind() == jsontext.KindTrue }
-func (n *node) isFalse() bool  { return n.kind() == jsontext.KindFalse }
+
+// isTrue and isFalse also take the quoted word.
+func (n *node) isTrue() bool  { return strings.EqualFold(n.text(), "true") }
+func (n *node) isFalse() bool { return strings.EqualFold(n.text(), "false") }
 
 // get returns an object's member.
 func (n *node) get(name string) *node { return n.object()[name] }
@@ -108,17 +111,20 @@ func (n *node) texts() []string {
 	return texts
 }
 
-// decode fills one of kin-openapi's objects from the named members: texts as
-// text, whatever YAML made of them, and others as they are. Schemas never pass
-// through here, since kin-openapi would round their numbers to float64.
-func (n *node) decode(into json.Unmarshaler, texts string, others ...string) error {
+// decode fills one of kin-openapi's objects from the named members, whether or not
+// their author quoted them. Schemas never pass through here, since kin-openapi
+// would round their numbers to float64.
+func (n *node) decode(into json.Unmarshaler, texts, flags []string) error {
 	members := map[string]any{}
-	for name := range strings.FieldsSeq(texts) {
+	for _, name := range texts {
 		members[name] = n.get(name).text()
 	}
-	for _, name := range others {
-		if member := n.get(name); member != nil {
-			members[name] = member.raw
+	for _, name := range flags {
+		switch flag := n.get(name); {
+		case flag.isTrue() || flag.isFalse():
+			members[name] = flag.isTrue()
+		case flag.text() != "":
+			return fmt.Errorf("%s must be true or false", name)
 		}
 	}
 	data, err := json.Marshal(members)

@@ -100,6 +100,9 @@ func (c *converter) addTools(ctx context.Context, api *API, operations []*operat
 			continue
 		}
 		tool, err := c.tool(op)
+		if c.schemas.children > maxChildren {
+			return fmt.Errorf("the tools' schemas have more than the limit of %d properties together; select fewer", maxChildren)
+		}
 		if err != nil {
 			api.skip(tool.Name, fmt.Errorf("%s: %w", op, err))
 			continue

@@ -135,7 +135,7 @@ func TestAnOperationThatCannotBeConvertedIsNamedAndTheRestWork(t *testing.T) {
 		"the method COPY is not supported":                    `{additionalOperations: {COPY: {}}}`,
 		"a parameter has no name":                             `{get: {parameters: [{in: query}]}}`,
 		`parameter "q" is in "nowhere"`:                       `{get: {parameters: [{name: q, in: nowhere}]}}`,
-		"required":                                            `{get: {parameters: [{name: q, in: query, required: maybe}]}}`,
+		"required must be true or false":                      `{get: {parameters: [{name: q, in: query, required: maybe}]}}`,
 		"the operation is empty":                              `{get: }`,
 		"a server of its own, https://uploads.test":           `{post: {servers: [{url: 'https://uploads.test'}]}}`,
 		"which a GET request cannot have":                     `{get: {requestBody: {required: true, content: {text/plain: {}}}}}`,

@@ -63,7 +63,8 @@ func (c *converter) parameter(n *node) (*parameter, error) {
 		return p, nil
 	}
 	p := &parameter{source: source}
-	if err := source.decode(&p.Parameter, "name in description style", "required", "explode", "deprecated"); err != nil {
+	texts, flags := []string{"name", "in", "description", "style"}, []string{"required", "explode", "deprecated"}
+	if err := source.decode(&p.Parameter, texts, flags); err != nil {
 		return nil, fmt.Errorf("parameter %q: %w", source.get("name").text(), err)
 	}
 	p.In = strings.ToLower(p.In)

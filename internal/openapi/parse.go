@@ -22,6 +22,8 @@ func parse(data []byte) (jsontext.Value, error) {
 		return nil, errors.New("the document is empty")
 	case trimmed[0] == '<':
 		return nil, errors.New("this is HTML or XML, not an OpenAPI document; give the address of the JSON or YAML itself")
+	case trimmed[0] == '/' || trimmed[0] == '`':
+		return nil, errors.New("the document starts with a comment or a code fence, which neither JSON nor YAML allows; remove it")
 	case trimmed[0] == '{' || trimmed[0] == '[':
 		return trimmed, checkJSON(text)
 	}

@@ -24,6 +24,7 @@ func TestAFileAsPeopleSaveItGivesTheSameTools(t *testing.T) {
 	"parameters": [{"schema": {"enum": ["\u004eO", "on"], "type": "string"}, "in": "query", "name": "n"}]}}}, "openapi": "3.0.3"}`
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cleanJSON)
 	want := convert(t, cleanYAML).Tools
+	wantEqual(t, want[0].Name, "get_cafes")
 	for name, document := range map[string]string{
 		"JSON":               cleanJSON,
 		"JSON with a BOM":    "\ufeff\n" + cleanJSON + "\r\n",
@@ -49,6 +50,7 @@ func TestAnUnusableDocumentIsRefusedWithItsCause(t *testing.T) {
 		{"", "is empty"},
 		{"# nothing\n---\n", "is empty"},
 		{"<!DOCTYPE html><title>Swagger UI</title>", "HTML"},
+		{"// generated\n{}", "starts with a comment"},
 		{"just some text", "not an OpenAPI document"},
 		{`{"name": "a package"}`, "not an OpenAPI document"},
 		{`[1]`, "not an OpenAPI document"},

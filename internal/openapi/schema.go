@@ -51,6 +51,8 @@ type child struct {
 type schemas struct {
 	files *files
 	known map[string]*schema
+	// children counts those of all expanded schemas.
+	children int
 }
 
 // use returns the schema that asks for all that the nodes do. With none, it allows anything.

@@ -44,7 +44,7 @@ func (d *document) security() ([]Credential, map[slot]bool, error) {
 		var scheme openapi3.SecurityScheme
 		n, err := d.resolve(declared.get(name))
 		if err == nil {
-			err = n.decode(&scheme, "type scheme in name")
+			err = n.decode(&scheme, []string{"type", "scheme", "in", "name"}, nil)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("security scheme %q: %w", name, err)
