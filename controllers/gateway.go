@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -43,7 +44,10 @@ func (r *gatewayReconciler) Reconcile(ctx context.Context, request reconcile.Req
 		missing := bad(reasonGatewayNotFound, "MCPGateway %q does not exist; create it", request.Name)
 		return r.outcome(time.Time{}, r.reportToolSets(ctx, sets.Items, &compilation{}, missing))
 	}
-	return r.outcome(r.run(ctx, gateway, sets.Items))
+	result, err := r.outcome(r.run(ctx, gateway, sets.Items))
+	// Polls of servers that do not answer are slow, and must not hold up another gateway's edit.
+	result.Priority = new(handler.LowPriority)
+	return result, err
 }
 
 func (r *gatewayReconciler) run(ctx context.Context, gateway *v1alpha1.MCPGateway, sets []v1alpha1.MCPToolSet) (next time.Time, err error) {
