@@ -16,6 +16,7 @@ import (
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/server/auth"
+	"github.com/postern-mcp/postern/server/auth/oidc"
 	"github.com/postern-mcp/postern/server/cache"
 	"github.com/postern-mcp/postern/server/redisconn"
 	"github.com/postern-mcp/postern/server/upstream"
@@ -30,6 +31,9 @@ type config struct {
 	backends      []*backend
 	clients       []*upstream.Client
 	authenticator *auth.Authenticator
+	verifiers     map[fingerprint]*oidc.Verifier
+	// resource is nil without OAuth.
+	resource *oidc.Resource
 
 	redis            redis.UniversalClient
 	cache            *cache.Cache
@@ -86,7 +90,11 @@ func (c *config) connect(s *Server, previous *config) error {
 		}
 		c.backends, c.clients = append(c.backends, backend), append(c.clients, backend.client)
 	}
-	c.authenticator = auth.New(auth.Options{Catalog: c.catalog, Directory: s.directory, Upstreams: c.clients, Local: s.local, Getenv: s.Getenv})
+	verifiers, err := c.connectIssuers(s, previous)
+	if err != nil {
+		return err
+	}
+	c.authenticator = auth.New(auth.Options{Catalog: c.catalog, Directory: s.directory, Upstreams: c.clients, Verifiers: verifiers, Local: s.local, Getenv: s.Getenv})
 	if err := c.connectRedis(previous); err != nil {
 		return err
 	}
@@ -98,7 +106,6 @@ func (c *config) connect(s *Server, previous *config) error {
 		c.cache = previous.cache
 		return nil
 	}
-	var err error
 	c.cache, err = cache.New(cache.Options{Spec: b.Spec.Cache, Namespace: b.Namespace, Gateway: b.Name, Redis: c.redis, Getenv: s.Getenv, Logger: s.Logger})
 	return err
 }

@@ -39,7 +39,7 @@ func (n *snapshot) guarded(face string, view *catalog.View, serve func(*request)
 }
 
 func (r *request) authenticate() bool {
-	attempt := auth.Attempt{Header: r.Request.Header, Address: r.call.Address}
+	attempt := auth.Attempt{Header: r.Request.Header, Address: r.call.Address, Endpoint: pathBelow(r.call.View)}
 	if len(attempt.Header["Authorization"]) == 0 {
 		attempt.LocalHost, attempt.ForeignOrigin = isLoopback(r.Request.Host), !r.trustsOrigin(r.Request)
 	}

@@ -71,7 +71,7 @@ func (r *request) refuse(refusal *auth.Refusal) bool {
 	event.Reason = refusal.Reason
 	r.audit.Refusal(&event)
 	if refusal.Challenge != "" {
-		r.Writer.Header()["WWW-Authenticate"] = []string{refusal.Challenge}
+		r.Writer.Header()["WWW-Authenticate"] = []string{r.challenge(refusal)}
 	}
 	if refusal.RetryAfter > 0 {
 		reply.RetryAfter(r.Writer, refusal.RetryAfter)

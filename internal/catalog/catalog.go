@@ -29,7 +29,7 @@ type Catalog struct {
 	Agents []*Agent
 	// Delegated is nil unless the upstream's own tokens are accepted.
 	Delegated *Delegated
-	// OIDCIdentities holds each issuer's identity program, if it has one.
+	// OIDCIdentities holds each issuer's identity program.
 	OIDCIdentities map[string]*expr.Program
 	// Offers are what federated servers add besides tools.
 	Offers []*Offer

@@ -134,10 +134,12 @@ type Delegated struct {
 	Identity *expr.Program
 }
 
+var defaultOIDCIdentity = v1alpha1.Expression{JQ: `{account: (.iss | split("/")[2]), subject: .sub, roles}`}
+
 func (c *compiler) compileAuth(path *field.Path) {
 	c.OIDCIdentities = map[string]*expr.Program{}
 	for i, oidc := range c.Spec.Auth.OIDC {
-		c.OIDCIdentities[oidc.Issuer] = c.expression(oidc.Identity, path.Child("oidc").Index(i).Child("identity"))
+		c.OIDCIdentities[oidc.Issuer] = c.expression(cmp.Or(oidc.Identity, &defaultOIDCIdentity), path.Child("oidc").Index(i).Child("identity"))
 	}
 	spec := c.Spec.Auth.Delegated
 	if spec == nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/server/auth/oidc"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/upstream"
 )
@@ -19,6 +20,8 @@ type Authenticator struct {
 	directory *Directory
 	// delegated is nil unless the upstream's own tokens are accepted.
 	delegated *delegated
+	// issuers is nil unless JWTs are accepted.
+	issuers *issuers
 	// local is set if only this machine can reach the server.
 	local bool
 }
@@ -29,6 +32,8 @@ type Options struct {
 	Directory *Directory
 	// Upstreams line up with the catalogue's.
 	Upstreams []*upstream.Client
+	// Verifiers are the catalogue's OIDC issuers, by their URL.
+	Verifiers map[string]*oidc.Verifier
 	// Local is set if the server listens on loopback.
 	Local  bool
 	Getenv func(string) string
@@ -40,6 +45,9 @@ func New(options Options) *Authenticator {
 	if spec := options.Catalog.Delegated; spec != nil {
 		a.delegated = newDelegated(spec, options.Upstreams[spec.Upstream.Index], options.Getenv)
 	}
+	if len(options.Verifiers) > 0 {
+		a.issuers = newIssuers(options.Verifiers, options.Catalog.OIDCIdentities)
+	}
 	return a
 }
 
@@ -48,6 +56,8 @@ type Attempt struct {
 	Header http.Header
 	// Address is the client's.
 	Address string
+	// Endpoint is the path below the main endpoint: an agent's, or none.
+	Endpoint string
 	// LocalHost is set if the Host is a loopback name, which a rebound domain is not.
 	LocalHost bool
 	// ForeignOrigin is set for a browser page that only CORS's "*" lets in.
@@ -94,11 +104,17 @@ func (a *Authenticator) Authenticate(ctx context.Context, attempt *Attempt) (*Ca
 
 func (a *Authenticator) withToken(ctx context.Context, token string, attempt *Attempt) (*Caller, *Account, *Refusal) {
 	// Keys made under an earlier prefix go on working, so the directory is asked first.
-	if grant := a.directory.grantOf(sha256.Sum256([]byte(token))); grant != nil {
+	id := sha256.Sum256([]byte(token))
+	if grant := a.directory.grantOf(id); grant != nil {
 		if !grant.notAfter.IsZero() && !time.Now().Before(grant.notAfter) {
 			return nil, nil, unauthorized
 		}
 		return grant.caller, grant.account, nil
+	}
+	if a.issuers != nil {
+		if caller, refusal := a.issuers.verify(ctx, token, id, attempt.Endpoint); caller != nil || refusal != nil {
+			return a.withAccount(caller, refusal)
+		}
 	}
 	if a.delegated == nil || strings.HasPrefix(token, a.catalog.KeyPrefix) {
 		return nil, nil, unauthorized

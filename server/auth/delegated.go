@@ -118,10 +118,14 @@ func (d *delegated) ask(ctx context.Context, identity upstream.Identity) (*Calle
 	}
 	caller, err := Identify(ctx, SourceDelegated, d.Identity, facts)
 	if err != nil {
-		return nil, &Refusal{Status: http.StatusUnauthorized, Reason: "no identity", Challenge: unauthorized.Challenge, Message: "The token names no caller: " + err.Error()}
+		return nil, noIdentity(err)
 	}
 	caller.Token, caller.TokenFor, caller.Forwarded = identity.Token, identity.TokenFor, identity.Forwarded
 	return caller, nil
+}
+
+func noIdentity(cause error) *Refusal {
+	return &Refusal{Status: http.StatusUnauthorized, Reason: "no identity", Challenge: unauthorized.Challenge, Message: "The token names no caller: " + cause.Error()}
 }
 
 // unverified is not a 401, which would make a client throw a good token away.
