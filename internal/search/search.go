@@ -90,11 +90,13 @@ func New(docs []Document) *Index {
 }
 
 func (d *Document) fields() [fieldCount]string {
+	// Some titles run on into notes.
+	title, _, _ := strings.Cut(d.Title, ". ")
 	return [fieldCount]string{
 		fieldName:        d.Name,
-		fieldTitle:       cmp.Or(d.Title, d.Name),
+		fieldTitle:       cmp.Or(title, d.Name),
 		fieldPath:        d.Path,
-		fieldDescription: withoutLinks(strings.TrimPrefix(d.Description, d.Title)),
+		fieldDescription: withoutLinks(strings.TrimPrefix(d.Description, title)),
 		fieldArguments:   strings.Join(d.Arguments, " "),
 	}
 }

@@ -13,7 +13,7 @@ var shop = []Document{
 	{Name: "listCustomers", Title: "List customers", Description: "See https://docs.test/refunds/all for more."},
 	{Name: "getCurrentCustomer", Title: "Get the current customer"},
 	{Name: "orders_list", Title: "List orders", Description: "Orders that are open or shipped. Each has an invoice, an invoice date and an invoice total."},
-	{Name: "orders_create", Title: "Create an order", Arguments: []string{"couponCode"}},
+	{Name: "orders_create", Title: "Create an order. Prices are fixed at this moment, and stock is held for a day.", Arguments: []string{"couponCode"}},
 	{Name: "orders_delete", Title: "Delete an order"},
 	{Name: "getInvoicePDF"},
 	{Name: "rotateAPIKey", Path: "/credentials/{id}"},
