@@ -62,6 +62,8 @@ func explainYAML(err error) error {
 		message = "a value starts with *, but no anchor has that name; put the value in quotes"
 	case strings.Contains(message, "cannot start any token"):
 		message += "; indent with spaces, not tabs, and quote values that start with @, ` or %"
+	case strings.HasPrefix(message, "mapping values are not allowed"):
+		message += "; check the indentation and the plain space after each colon, and quote values that hold a colon"
 	case strings.Contains(message, "UTF-8"):
 		message += "; save the file as UTF-8"
 	}

@@ -75,6 +75,8 @@ type Limiter struct {
 	client redis.UniversalClient
 	down   bool
 	next   *round // gathers charges while the round before it is in flight
+	// lastClaims is the size of the last round, and a good guess at the next.
+	lastClaims int
 	// ready is the number of replicas by the cluster's word, and peers by Redis'.
 	ready, peers int
 }
@@ -140,7 +142,7 @@ func (l *Limiter) Charge(q *Quota, n int) Decision {
 	}
 	first := l.next == nil
 	if first {
-		l.next = newRound()
+		l.next = newRound(l.lastClaims)
 	}
 	r := l.next
 	index, place := r.join(l.ledger, caller, q, n, now)

@@ -33,7 +33,9 @@ type verdict struct {
 	byAccount bool
 }
 
-func newRound() *round { return &round{done: make(chan struct{})} }
+func newRound(room int) *round {
+	return &round{claims: make([]claim, 0, room), done: make(chan struct{})}
+}
 
 // join adds a charge, and returns the index of its claim and its place in that claim.
 func (r *round) join(d *ledger, c *caller, q *Quota, n int, now time.Duration) (index, place int) {

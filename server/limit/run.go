@@ -81,6 +81,7 @@ func (l *Limiter) send() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	r.settle(l.ledger, asked, l.now())
+	l.lastClaims = len(r.claims)
 }
 
 func (l *Limiter) beat() {

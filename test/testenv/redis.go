@@ -4,7 +4,10 @@ import (
 	"errors"
 	"net"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -71,3 +74,31 @@ func (r *RedisServer) start(t testing.TB) bool {
 	})
 	return !r.Exited()
 }
+
+// ReportCPU makes a benchmark report the CPU that it and Redis spend from now
+// until the function that it returns is called.
+func (r *RedisServer) ReportCPU(b *testing.B) (stop func()) {
+	own := func() float64 {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return float64(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	servers := func() (nanoseconds float64) {
+		info := Run(b, exec.Command(Tool(b, "redis-cli"), "-u", r.URL, "INFO", "cpu")).Stdout
+		for _, match := range redisCPU.FindAllStringSubmatch(info, -1) {
+			seconds, _ := strconv.ParseFloat(match[1], 64)
+			nanoseconds += seconds * 1e9
+		}
+		return nanoseconds
+	}
+	serversBefore, ownBefore := servers(), own()
+	return func() {
+		b.StopTimer()
+		b.ReportMetric((own()-ownBefore)/float64(b.N), "cpu-ns/op")
+		b.ReportMetric((servers()-serversBefore)/float64(b.N), "redis-ns/op")
+	}
+}
+
+var redisCPU = regexp.MustCompile(`used_cpu_(?:sys|user):([0-9.]+)`)
