@@ -94,6 +94,8 @@ func openCluster(url string, tlsConfig *tls.Config) (redis.UniversalClient, erro
 	o.MaxRetries, o.DialerRetries, o.DialTimeout, o.ContextTimeoutEnabled = neverResend, 1, Timeout, true
 	o.Protocol, o.DisableIdentity = 2, true
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	// A dead master sends no MOVED, so only a reload, by default once a minute, finds its successor.
+	o.ClusterStateReloadInterval = 2 * time.Second
 	return redis.NewClusterClient(o), nil
 }
 

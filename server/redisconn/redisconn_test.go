@@ -46,7 +46,7 @@ type gateway struct {
 }
 
 func newGateway(t *testing.T, name, url, topology string, config *tls.Config) *gateway {
-	g, logger := &gateway{}, slog.New(slog.NewTextHandler(t.Output(), nil))
+	g, logger := &gateway{}, slog.New(slog.DiscardHandler)
 	for range 2 {
 		client := open(t, url, topology, config)
 		l := limit.New(limit.Options{Namespace: "ns", Gateway: name, Window: time.Hour, Logger: logger})

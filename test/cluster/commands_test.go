@@ -1,0 +1,140 @@
+package cluster_test
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/postern-mcp/postern/internal/inspect"
+	"github.com/postern-mcp/postern/test/contract"
+	"github.com/postern-mcp/postern/test/testenv"
+)
+
+func (w *world) wantMatch(text string, patterns ...string) {
+	w.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			w.Fatalf("no %s in:\n%s", pattern, text)
+		}
+	}
+}
+
+// shows waits until a command line's output matches.
+func (w *world) shows(line, pattern string) testenv.Result {
+	w.Helper()
+	var result testenv.Result
+	testenv.Eventually(w, func() error {
+		if result = testenv.Run(w, w.command(strings.Fields(line)...)); !regexp.MustCompile(pattern).MatchString(result.Stdout) {
+			return errors.New("no " + pattern + " in:\n" + result.Stdout + result.Stderr)
+		}
+		return nil
+	})
+	return result
+}
+
+func TestARaceForTheLastSlotsLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).serve()
+	var racers []*testenv.Process
+	for range 12 {
+		racers = append(racers, testenv.Start(t, w.command("key", "create", "--account", "acme")))
+	}
+	winners := 0
+	for _, racer := range racers {
+		if racer.Wait(t) == 0 {
+			winners++
+			w.await(strings.TrimSpace(racer.Stdout.String()), 200)
+		} else {
+			w.wantMatch(racer.Stdout.String()+racer.Stderr.String(), `^postern: KeyLimitReached: Account "acme" has all of its 8 keys`)
+		}
+	}
+	names := strings.Fields(w.kubectl("get", "apikeys", "-o", "jsonpath={.items[*].metadata.name}"))
+	contract.WantEqual(t, "winners and ApiKeys", []int{winners, len(names)}, []int{8, 8})
+	w.shows("account list", `acme +Active +8/8 +0 `)
+
+	w.postern("key revoke " + names[0])
+	w.await(w.postern("key create --account acme"), 200)
+}
+
+func TestARefusedKeyIsExplainedAndRemoved(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.refuses("key create --account acne", `Account "acne" does not exist`)
+	w.refuses("key create --account acme --gateway ship", `"ship" not found`)
+	w.refuses("key create --account acme -n kube-system", `namespace "kube-system" has no MCPGateway`)
+	w.refuses("key create --account acme --expires 2020-01-01", "--expires must be in the future")
+	w.refuses("key create --account acme --requests-per-minute=-1", "spec.requestsPerMinute")
+	w.refuses("key creat", `unknown command "creat"`)
+	w.operator.Kill()
+	w.refuses("key create --account acme --timeout 200ms", "check that it is running")
+	contract.WantEqual(t, "keys", w.postern("key list -o json"), "[]")
+	w.wantMatch(w.refuses("account pause acne acme", `"acne" not found`).Stdout, "^Account acme paused\n$")
+	w.wantMatch(w.postern("account list -A"), w.namespace+` +acme +Paused`)
+	w.wantMatch(w.succeeded(testenv.Run(t, w.command("__complete", "account", "resume", ""))), "^acme\n:4$")
+}
+
+func TestRotationKeepsTheQuotaAndListShowsIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).serve().asPods()
+	created := w.fields(w.postern("key create ci --account acme --role a,b --expires 2100-01-01 --requests-per-minute 100 -o json"))
+	first := created["key"]
+	w.wantMatch(first+" "+created["name"], `^shop_[0-9a-f]{64} ci$`)
+	w.postern("key create idle --account acme")
+	w.await(first, 200)
+	second := w.postern("key rotate ci --overlap 1h")
+	w.await(second, 200)
+	w.await(first, 200)
+	// Unless the machine is so slow that a minute has passed, six calls count.
+	w.wantMatch(w.postern("key list"),
+		`ci +acme +shop +Admitted +a,b +2100-01-01T00:00:00Z +\S+ ago +9[4-9]/100\n`, `idle +acme +shop +Admitted +- +never +never +all`)
+	contract.WantEqual(t, "another account's keys", w.postern("key list --account globex -o json"), "[]")
+
+	third := w.postern("key rotate ci --overlap 0")
+	w.await(third, 200)
+	w.await(second, 401)
+	w.await(first, 401)
+	w.postern("key revoke ci")
+	w.refuses("key rotate ci", "revoked or expired")
+
+	w.servers[1].Kill()
+	result := testenv.Run(t, w.command("key", "list"))
+	w.wantMatch(w.succeeded(result), `ci +acme +shop +Revoked .* unknown +-\n`)
+	w.wantMatch(result.Stderr, "warning: .* is unknown: pod shop-1")
+}
+
+func TestAKeyIsRequestedApprovedAndCollected(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).serve()
+	key := w.postern("key create --account acme --subject ada --role reader")
+	w.await(key, 200)
+	name := w.fields(w.caller(0, key).Tool(t, "request_key", contract.Object{"purpose": "CI"}).Text(t))["request"]
+	w.shows("status", `"ada" of Account "acme" asks for a key with the roles \["reader"\], for "CI"\n +Next: postern key approve -n \S+ `+name)
+	w.postern("key approve " + name)
+	w.await(w.fields(w.caller(1, key).Tool(t, "collect_key", nil).Text(t))["key"], 200)
+	again := w.fields(w.caller(0, key).Tool(t, "collect_key", nil).Text(t))
+	contract.WantEqual(t, "a second collection", again["state"]+again["key"], "Collected")
+	w.shows("key list", name+`-\w+ +acme +shop +Admitted +reader `)
+}
+
+func TestStatusNamesTheFaultAndTheNextStep(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).serve().asPods()
+	// No pods start here, which is a fault of its own.
+	result := w.shows("status shop", `Fault +Progressing: .*\n +Next: kubectl -n \S+ describe pods -l `)
+	w.wantMatch(fmt.Sprint(result.Code, result.Stdout), `^1MCPGateway `+w.namespace+`/shop`, "It has no keys")
+	w.refuses("status ship", "no such MCPGateway")
+
+	w.redis.Kill()
+	w.shows("status", "Fault +Pod shop-0 cannot reach Redis")
+	w.kubectl("patch", "mcpgateway", "shop", "--type=json", `--patch=[{"op":"replace","path":"/spec/tools/0/request/path","value":"/{id}"}]`)
+	w.shows("status", `Fault +InvalidSpec: .*tools\[0\].request.path.*\n +Next: Correct the spec`)
+	w.kubectl("label", "secret", "redis", "postern.dev/credential-")
+	w.shows("status", `Fault +SecretNotResolved: .*\n +Next: Create the Secret, or label it`)
+
+	w.operator.Kill()
+	w.kubectl("patch", "mcpgateway", "shop", "--type=merge", `--patch={"spec":{"server":{"version":"2"}}}`)
+	gateways := contract.Decode[[]inspect.Gateway](t, w.refuses("status -o json", "found faults").Stdout)
+	w.wantMatch(gateways[0].Faults[0].Next, "^Check that the operator runs")
+}
