@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/expr"
 	"github.com/postern-mcp/postern/server/cache"
 )
 
@@ -38,10 +39,9 @@ func (r *run) cacheKey(tool *catalog.Tool) cache.Key {
 	if tool.Resource != nil {
 		uri = []byte(tool.Resource.URI)
 	}
-	arguments := r.args.All()
-	slices.SortFunc(arguments, func(a, b catalog.Member) int { return strings.Compare(a.Name, b.Name) })
-	for _, argument := range arguments {
-		uri = appendQuery(uri, &catalog.Parameter{Name: argument.Name, Style: "deepObject"}, argument.Value)
+	arguments := expr.Encode(r.vars().Args) // sorted at every depth
+	for name, value := range arguments.Members() {
+		uri = appendQuery(uri, &catalog.Parameter{Name: string(name), Style: "deepObject"}, value)
 	}
 	scope := caller.Principal + "\n" + r.call.Account.Name
 	for _, header := range caller.Forwarded {
@@ -49,7 +49,7 @@ func (r *run) cacheKey(tool *catalog.Tool) cache.Key {
 	}
 	// The URI is for people and patterns; only the JSON tells 1 from "1". Today's
 	// date stands for all that the date helpers resolve.
-	variant := strings.Join([]string{r.Version, tool.Name, caller.RoleList, r.Catalog.Now().Format(time.DateOnly), string(objectOf(arguments))}, "\n")
+	variant := strings.Join([]string{r.Version, tool.Name, caller.RoleList, r.Catalog.Now().Format(time.DateOnly), string(arguments)}, "\n")
 	return cache.Key{Account: caller.Account, Scope: scope, URI: string(uri), Variant: variant}
 }
 

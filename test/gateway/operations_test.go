@@ -228,7 +228,7 @@ func TestManyLargeRepliesTakeTurns(t *testing.T) {
 		contract.WantEqual(t, "status", <-status, 200)
 	}
 	// All at once would take 600 MB.
-	heap := regexp.MustCompile(`go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(g.adminPort(t, "/metrics").Body)[1]
+	heap := regexp.MustCompile(`(?m)^go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(g.adminPort(t, "/metrics").Body)[1]
 	if size := contract.Decode[float64](t, heap); size > 450e6 {
 		t.Errorf("the heap grew to %s bytes", heap)
 	}
