@@ -7,15 +7,14 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"github.com/valyala/bytebufferpool"
 
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/server/auth"
+	"github.com/postern-mcp/postern/server/buffer"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/reply"
 )
@@ -81,9 +80,7 @@ func (r *request) enter() bool {
 func (r *request) leave() {
 	r.inFlight.leave(r.call.Caller.Quota)
 	r.metrics.InFlight.Dec()
-	if r.buffer != nil {
-		requestBodies.Put(r.buffer)
-	}
+	r.buffer.Release()
 }
 
 // Charge counts requests against the caller's limit, and answers 429 if they exceed it.
@@ -117,25 +114,18 @@ func (r *request) Charge(requests int) bool {
 	})
 }
 
-var requestBodies bytebufferpool.Pool
-
 func (r *request) readBody() bool {
 	most := r.engine.Catalog.MaxBodyBytes
 	length := r.Request.ContentLength
 	if length == 0 {
 		return true
 	}
-	r.buffer = requestBodies.Get()
+	r.buffer = buffer.Get(0)
 	var err error
 	// Memory grows with what has arrived, not with what was announced.
-	for data := r.buffer.B; err == nil && length <= most; {
-		if len(data) == cap(data) {
-			data = slices.Grow(data, max(512, len(data)))
-		}
-		var n int
-		n, err = r.Request.Body.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-		r.buffer.B, r.body, length = data, data, max(length, int64(len(data)))
+	for err == nil && length <= most {
+		err = r.buffer.Fill(r.Request.Body)
+		r.body, length = r.buffer.B, max(length, int64(len(r.buffer.B)))
 	}
 	switch {
 	case length > most:

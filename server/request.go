@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
-	"github.com/valyala/bytebufferpool"
 
 	"github.com/postern-mcp/postern/server/audit"
 	"github.com/postern-mcp/postern/server/auth"
+	"github.com/postern-mcp/postern/server/buffer"
 	"github.com/postern-mcp/postern/server/execute"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/reply"
@@ -24,7 +24,7 @@ type request struct {
 	call    execute.Call
 	quota   limit.Quota
 	body    []byte
-	buffer  *bytebufferpool.ByteBuffer
+	buffer  *buffer.Buffer
 	headers [len(headerNames)]string
 }
 

@@ -96,12 +96,8 @@ func (c *Catalog) Warnings() []string {
 	}
 	const manyTools = 128
 	if len(c.Tools) > manyTools && !c.Spec.Server.ToolSearch {
-		size := 0
-		for _, tool := range c.Tools {
-			size += len(tool.listing.members)
-		}
 		warnings = append(warnings, fmt.Sprintf(
-			"tools/list has %d tools in %d KB, more than most clients take; select fewer or set spec.server.toolSearch", len(c.Tools), size>>10))
+			"tools/list has %d tools in %d KB, more than most clients take; select fewer or set spec.server.toolSearch", len(c.Tools), c.View("").ListSize>>10))
 	}
 	return warnings
 }

@@ -28,7 +28,9 @@ type View struct {
 	Omit *rawjson.Filter
 	// Tools can be called. Listed are those in tools/list, which differ under tool search.
 	Tools, Listed []*Tool
-	Groups        []*GroupView
+	// ListSize is about how many bytes the entries of Listed take.
+	ListSize int
+	Groups   []*GroupView
 	// Bare are the groups behind the methods that name none.
 	Bare []*GroupView
 	// Prompts are the agents offered as prompts.
@@ -139,6 +141,9 @@ func (c *Catalog) fill(v *View, hasTool, hasGroup func(name string) bool) *View 
 	}
 	for _, tool := range slices.Concat(v.Tools, v.Listed) {
 		v.byName[tool.Name] = tool
+	}
+	for _, tool := range v.Listed {
+		v.ListSize += len(tool.listing.members) + len("},")
 	}
 	return v
 }

@@ -37,6 +37,9 @@ const (
 	blockRoom = 257
 )
 
+// QuotedSize is about how long JSON is once it is quoted.
+func QuotedSize(text []byte) int { return len(text) + len(text)/4 + 2 }
+
 // AppendQuoted appends text as a JSON string. Bad UTF-8 becomes U+FFFD.
 //
 // Large replies spend most of their time here. JSON as text has a quote every
@@ -45,7 +48,7 @@ func AppendQuoted(dst, text []byte) []byte {
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
-	dst = append(slices.Grow(dst, len(text)+len(text)/4+2), '"')
+	dst = append(slices.Grow(dst, QuotedSize(text)), '"')
 	for len(text) >= blockSize {
 		dst = slices.Grow(dst, blockRoom)
 		if n, ok := escapeBlock((*[blockRoom]byte)(dst[len(dst):cap(dst)]), (*[blockSize]byte)(text)); ok {

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/valyala/bytebufferpool"
 	"golang.org/x/net/html/charset"
 
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/rawjson"
+	"github.com/postern-mcp/postern/server/buffer"
 	"github.com/postern-mcp/postern/server/upstream"
 )
 
@@ -47,19 +47,15 @@ type Result struct {
 
 	// Response and buffer are what Body may point into.
 	Response *upstream.Response
-	buffer   *bytebufferpool.ByteBuffer
+	buffer   *buffer.Buffer
 }
-
-var buffers bytebufferpool.Pool
 
 // Release gives the result's memory back.
 func (r *Result) Release() {
 	if r.Response != nil {
 		r.Response.Release()
 	}
-	if r.buffer != nil {
-		buffers.Put(r.buffer)
-	}
+	r.buffer.Release()
 	*r = Result{}
 }
 
@@ -110,16 +106,14 @@ func isTextual(subtype string) bool {
 
 // rewrite replaces the body with what fill appends to a pooled buffer.
 func (r *Result) rewrite(fill func(dst []byte) ([]byte, error)) error {
-	buffer := buffers.Get()
+	next := buffer.Get(len(r.Body))
 	var err error
-	if buffer.B, err = fill(buffer.B); err != nil {
-		buffers.Put(buffer)
+	if next.B, err = fill(next.B); err != nil {
+		next.Release()
 		return err
 	}
-	if r.buffer != nil {
-		buffers.Put(r.buffer)
-	}
-	r.Body, r.buffer = buffer.B, buffer
+	r.buffer.Release()
+	r.Body, r.buffer = next.B, next
 	return nil
 }
 

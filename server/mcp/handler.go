@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valyala/bytebufferpool"
-
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/rawjson"
 	"github.com/postern-mcp/postern/internal/wire"
+	"github.com/postern-mcp/postern/server/buffer"
 	"github.com/postern-mcp/postern/server/execute"
 	"github.com/postern-mcp/postern/server/reply"
 )
@@ -49,20 +48,26 @@ type exchange struct {
 	call   *execute.Call
 	header http.Header
 	events events
-	// out is the reply so far.
-	out []byte
+	// out is the reply so far, which starts in buffer.
+	out    []byte
+	buffer *buffer.Buffer
 	// resultMeta is a federated result's own _meta.
 	resultMeta rawjson.Value
 	// wantsInput is set for a federated result that asks for input.
 	wantsInput bool
 }
 
-var replies bytebufferpool.Pool
+// makeRoom is for a part of the reply that may be large.
+func (x *exchange) makeRoom(size int) {
+	x.buffer.B = x.out
+	x.buffer.Grow(size + 512)
+	x.out = x.buffer.B
+}
 
 // Serve answers a POST that has passed the guards and been charged as one request.
 func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, call *execute.Call, body []byte, limit Charger) {
-	buffer := replies.Get()
-	x := &exchange{Handler: h, call: call, header: r.Header, out: buffer.B, events: events{w: w}}
+	pooled := buffer.Get(0)
+	x := &exchange{Handler: h, call: call, header: r.Header, out: pooled.B, buffer: pooled, events: events{w: w}}
 	var status int
 	switch value, err := rawjson.Parse(body); {
 	case err != nil:
@@ -79,8 +84,8 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, call *execute.Ca
 	default:
 		reply.JSON(w, status, x.out)
 	}
-	buffer.B = x.out
-	replies.Put(buffer)
+	pooled.B = x.out
+	pooled.Release()
 }
 
 func (x *exchange) modern() bool { return x.call.Revision >= catalog.Modern }

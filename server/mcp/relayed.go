@@ -54,6 +54,7 @@ func (x *exchange) addRelayed(members []catalog.Member) {
 				})
 			}
 		}
+		x.makeRoom(len(value))
 		x.out = rawjson.AppendMember(x.out, member.Name, value)
 	}
 }

@@ -130,6 +130,7 @@ func (x *exchange) useResource(ctx context.Context, groups []*catalog.GroupView,
 		return x.faultOf(err)
 	}
 	defer result.Release()
+	x.makeRoom(rawjson.QuotedSize(result.Body))
 	x.out = rawjson.AppendText(append(x.out, `"contents":[{`...), "uri", uri)
 	if result.Form == execute.Binary {
 		x.out = appendBlob(x.out, "blob", &result)

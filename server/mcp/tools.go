@@ -13,6 +13,7 @@ import (
 
 func (x *exchange) listTools() *fault {
 	view := x.call.View
+	x.makeRoom(view.ListSize)
 	return x.list("tools", func(dst []byte) []byte {
 		return view.AppendListings(dst, view.Listed, x.call.Caller.Roles, x.call.Revision)
 	})
@@ -63,6 +64,7 @@ func (x *exchange) callTool(ctx context.Context) *fault {
 }
 
 func (x *exchange) addTextContent(text []byte) {
+	x.makeRoom(rawjson.QuotedSize(text))
 	x.out = append(rawjson.AppendQuoted(append(x.out, `"content":[{"type":"text","text":`...), text), '}', ']')
 }
 

@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/valyala/bytebufferpool"
 	"github.com/valyala/fasthttp"
+
+	"github.com/postern-mcp/postern/server/buffer"
 )
 
 // Response is an upstream's reply. Nothing in it may be used after Release.
@@ -25,7 +25,7 @@ type Response struct {
 	Body []byte
 
 	raw    fasthttp.Response
-	buffer *bytebufferpool.ByteBuffer
+	buffer *buffer.Buffer
 	client *Client
 	link   *conn
 	bearer *token
@@ -36,14 +36,11 @@ type Response struct {
 	finish func(reusable bool)
 }
 
-var (
-	responses = sync.Pool{New: func() any { return new(Response) }}
-	bodies    bytebufferpool.Pool
-)
+var responses = sync.Pool{New: func() any { return new(Response) }}
 
 func newResponse(client *Client, link *conn, bearer *token) *Response {
 	r := responses.Get().(*Response)
-	r.client, r.link, r.bearer, r.buffer = client, link, bearer, bodies.Get()
+	r.client, r.link, r.bearer, r.buffer = client, link, bearer, buffer.Get(0)
 	return r
 }
 
@@ -65,7 +62,7 @@ func (r *Response) Release() {
 		r.finish(false)
 	}
 	r.unreserve()
-	bodies.Put(r.buffer)
+	r.buffer.Release()
 	r.raw.Reset()
 	r.Body, r.buffer, r.client, r.link, r.bearer, r.stream, r.finish = nil, nil, nil, nil, nil, nil, nil
 	responses.Put(r)
@@ -107,25 +104,19 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 	if err := r.reserve(length); err != nil {
 		return err
 	}
-	data := slices.Grow(r.buffer.B, max(length+1, 512))
+	r.buffer.Grow(length)
 	for {
-		n, err := body.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-		r.buffer.B, r.Body = data, data
-		switch {
-		case len(data) > most:
+		err := r.buffer.Fill(body)
+		switch r.Body = r.buffer.B; {
+		case len(r.Body) > most:
 			return tooLarge(most)
 		case errors.Is(err, io.EOF):
 			return nil
-		case err != nil:
-			return err
-		case len(data) > length:
-			if err := r.reserveFor(len(data), most); err != nil {
-				return err
-			}
+		case err == nil && len(r.Body) > length:
+			err = r.reserveFor(len(r.Body), most)
 		}
-		if len(data) == cap(data) {
-			data = slices.Grow(data, min(len(data), most+1-len(data)))
+		if err != nil {
+			return err
 		}
 	}
 }
@@ -148,27 +139,30 @@ const maxStreamTimeouts = 20
 func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bool)) error {
 	lines := bufio.NewScanner(r.stream)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if err := r.reserveFor(r.buffer.Len()+len(data), r.client.MaxResponseBytes); err != nil {
+		if err := r.reserveFor(len(r.buffer.B)+len(data), r.client.MaxResponseBytes); err != nil {
 			return 0, nil, err
 		}
 		return bufio.ScanLines(data, atEOF)
 	})
-	lines.Buffer(make([]byte, 2048), r.client.MaxResponseBytes)
+	scratch := buffer.Get(8 << 10)
+	defer scratch.Release()
+	lines.Buffer(scratch.B, r.client.MaxResponseBytes)
 	giveUp := time.Now().Add(maxStreamTimeouts * r.client.Timeout)
 	for data := r.buffer; lines.Scan(); {
 		if text, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
-			if data.B = append(append(data.B, text...), '\n'); data.Len() > r.client.MaxResponseBytes {
+			data.Grow(len(text) + 1)
+			if data.B = append(append(data.B, text...), '\n'); len(data.B) > r.client.MaxResponseBytes {
 				return tooLarge(r.client.MaxResponseBytes)
 			}
 		}
-		if len(lines.Bytes()) > 0 || data.Len() == 0 {
+		if len(lines.Bytes()) > 0 || len(data.B) == 0 {
 			continue
 		}
 		if r.Body = bytes.TrimSpace(data.B); len(r.Body) > 0 && handle(r.Body) {
 			r.keepConnection()
 			return nil
 		}
-		data.Reset()
+		data.B = data.B[:0]
 		if renewed := time.Now().Add(r.client.Timeout); renewed.Before(giveUp) {
 			r.link.socket.moveDeadline(renewed)
 		}
