@@ -16,6 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
+
+	_ "github.com/postern-mcp/postern/test/testenv/seeded"
 )
 
 const document = `openapi: 3.0.3
@@ -121,6 +123,7 @@ func TestMistakenFlagsAreNamed(t *testing.T) {
 	for want, options := range map[string]Options{
 		`--methods: "fetch"`:                        {Methods: []string{"get", " fetch"}},
 		"--header must be written as 'Name: value'": {Headers: []string{"Bearer s3cret"}},
+		"a name but no value":                       {Headers: []string{"Authorization: Bearer "}},
 		"is a variable unset":                       {Headers: []string{"X-Key: "}},
 		"--header: header Host is set by Postern":   {Headers: []string{"Host: s3cret"}},
 		"--upstream: not an http or https URL":      {Upstream: "jobs:8080"},

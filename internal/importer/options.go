@@ -90,7 +90,7 @@ func parseHeaders(lines []string) ([]header, error) {
 		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
 		case !found || !httpguts.ValidHeaderFieldName(name):
 			return nil, errors.New("--header must be written as 'Name: value'")
-		case value == "":
+		case value == "" || strings.EqualFold(name, "Authorization") && authScheme.MatchString(value):
 			return nil, errors.New("--header has a name but no value; is a variable unset?")
 		case !httpguts.ValidHeaderFieldValue(value):
 			return nil, fmt.Errorf("--header %s holds a line break or a control character", name)

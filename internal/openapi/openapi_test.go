@@ -15,6 +15,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/catalog"
+	_ "github.com/postern-mcp/postern/test/testenv/seeded"
 )
 
 const (

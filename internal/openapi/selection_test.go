@@ -3,6 +3,7 @@ package openapi
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -99,6 +100,6 @@ func TestNamesAreValidDistinctAndStable(t *testing.T) {
 		}
 		upstream.OpenAPI.Methods = []v1alpha1.Method{"PUT"}
 		some, _ := convertWith(t, siteOf(string(document)), upstream)
-		wantEqual(t, some.Tools, slices.DeleteFunc(all.Tools, func(tool v1alpha1.Tool) bool { return tool.Request.Method != "PUT" }))
+		wantEqual(t, some.Tools, slices.DeleteFunc(all.Tools, func(tool v1alpha1.Tool) bool { return tool.Request.Method != http.MethodPut }))
 	})
 }

@@ -51,9 +51,12 @@ func (d *document) baseURLs(operations []*operation) []*url.URL {
 
 func (d *document) swaggerBaseURL() *url.URL {
 	u := &url.URL{Host: d.content.get("host").text(), Path: "/" + strings.TrimLeft(d.content.get("basePath").text(), "/")}
-	if schemes := d.content.get("schemes").texts(); u.Host != "" && slices.Contains(schemes, "https") {
+	switch schemes := d.content.get("schemes").texts(); {
+	case u.Host == "", u.Host == d.root.Host && slices.Contains(schemes, d.root.Scheme):
+		// The way that the document came is known to work.
+	case slices.Contains(schemes, "https"):
 		u.Scheme = "https"
-	} else if u.Host != "" && slices.Contains(schemes, "http") {
+	case slices.Contains(schemes, "http"):
 		u.Scheme = "http"
 	}
 	return d.absolute(u)

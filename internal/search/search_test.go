@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	_ "github.com/postern-mcp/postern/test/testenv/seeded"
 )
 
 var shop = []Document{
