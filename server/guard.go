@@ -21,7 +21,7 @@ import (
 
 // guarded is the way that every request takes after method and Origin: who is
 // calling, their account's state, their limit, the body's size, and then a face.
-func (n *snapshot) guarded(face string, view *catalog.View, serve func(*request)) gin.HandlerFunc {
+func (n *snapshot) guarded(face, route string, view *catalog.View, serve func(*request)) gin.HandlerFunc {
 	metrics := n.metrics.Face(face)
 	return func(g *gin.Context) {
 		start := time.Now()
@@ -30,7 +30,9 @@ func (n *snapshot) guarded(face string, view *catalog.View, serve func(*request)
 		if r.authenticate() && r.checkStanding() && r.enter() {
 			defer r.leave()
 			if r.Charge(1) && r.readBody() {
+				span := r.startSpan(face, route, start)
 				serve(r)
+				span.End(g.Writer.Status())
 			}
 		}
 		metrics.Observe(g.Writer.Status(), time.Since(start))

@@ -1,11 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"crypto/rand"
 	"net"
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/postern-mcp/postern/server/execute"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/reply"
+	"github.com/postern-mcp/postern/server/tracing"
 )
 
 // request is one HTTP request on its way through the guards. It holds all that they need, in one allocation.
@@ -63,6 +66,24 @@ var (
 // newRequestID never takes the caller's own, with which one could muddle the audit trail.
 func newRequestID() string {
 	return string(strconv.AppendUint(append(make([]byte, 0, 32), requestIDPrefix...), lastRequestID.Add(1), 36))
+}
+
+// startSpan comes after the guards, since the parent may be in the body and a
+// flood of refusals should cost the collector nothing. It is nil without tracing.
+func (r *request) startSpan(face, route string, arrived time.Time) *tracing.Span {
+	if r.tracer == nil {
+		return nil
+	}
+	traced := tracing.Request{
+		Request: r.Request, Arrived: arrived, Route: route,
+		ID: r.call.RequestID, Account: cmp.Or(r.call.Account.Name, r.call.Caller.Account),
+	}
+	if face == "mcp" {
+		traced.Message = r.body
+	}
+	ctx, span := r.tracer.Serve(traced)
+	r.Request = r.Request.WithContext(ctx)
+	return span
 }
 
 // refuse answers and audits a refusal. It returns false, as the guard that calls it does.

@@ -83,7 +83,7 @@ func refuseMethod(g *gin.Context) {
 }
 
 func (n *snapshot) addEndpoint(router *gin.Engine, path string, view *catalog.View) {
-	post := n.guarded("mcp", view, func(r *request) { n.mcp.Serve(r.Writer, r.Request, &r.call, r.body, r) })
+	post := n.guarded("mcp", path, view, func(r *request) { n.mcp.Serve(r.Writer, r.Request, &r.call, r.body, r) })
 	get := func(g *gin.Context) {
 		if mcp.WantsStream(g.Request) {
 			g.Header("Allow", http.MethodPost)
@@ -107,7 +107,7 @@ func (n *snapshot) addRoute(router *gin.Engine, tool *catalog.Tool) {
 		}
 	}
 	names := catalog.RouteArguments(tool.REST.Path)
-	router.Handle(string(tool.REST.Method), strings.Join(segments, "/"), n.guarded("rest", n.engine.Catalog.View(""), func(r *request) {
+	router.Handle(string(tool.REST.Method), strings.Join(segments, "/"), n.guarded("rest", tool.REST.Path, n.engine.Catalog.View(""), func(r *request) {
 		inPath := make(catalog.Query, len(names))
 		for i, name := range names {
 			inPath[i].Name = name
@@ -119,7 +119,7 @@ func (n *snapshot) addRoute(router *gin.Engine, tool *catalog.Tool) {
 
 func (n *snapshot) addOpenAPI(router *gin.Engine) {
 	c := n.engine.Catalog
-	forCaller := n.guarded("rest", c.View(""), func(r *request) { rest.Describe(r.Writer, c, r.call.Caller) })
+	forCaller := n.guarded("rest", c.Path+catalog.OpenAPIPath, c.View(""), func(r *request) { rest.Describe(r.Writer, c, r.call.Caller) })
 	router.GET(c.Path+catalog.OpenAPIPath, func(g *gin.Context) {
 		if g.GetHeader("Authorization") == "" && c.Spec.Auth.Anonymous == nil {
 			rest.Describe(g.Writer, c, nil)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/postern-mcp/postern/server/source"
+	"github.com/postern-mcp/postern/server/tracing"
 )
 
 const (
@@ -25,6 +26,11 @@ const (
 
 // Run serves what from delivers until ctx ends, and then drains.
 func (s *Server) Run(ctx context.Context, from source.Source) error {
+	var err error
+	if s.tracer, err = tracing.New(s.Getenv, s.Logger); err != nil {
+		return err
+	}
+	defer s.tracer.Close()
 	failed := make(chan error, 3)
 	public, address, err := s.listen(s.Listen, s, failed)
 	if err != nil {

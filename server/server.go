@@ -18,6 +18,7 @@ import (
 	"github.com/postern-mcp/postern/server/keyrequest"
 	"github.com/postern-mcp/postern/server/limit"
 	"github.com/postern-mcp/postern/server/telemetry"
+	"github.com/postern-mcp/postern/server/tracing"
 )
 
 // Options are what a server is given beside its source.
@@ -45,6 +46,8 @@ type Server struct {
 	inFlight  inFlight
 	audit     *audit.Log
 	metrics   *telemetry.Metrics
+	// tracer is nil unless the environment asks for traces.
+	tracer *tracing.Tracer
 	// local is set if only this machine can reach the public port.
 	local bool
 

@@ -15,6 +15,7 @@ import (
 	"github.com/postern-mcp/postern/server/cache"
 	"github.com/postern-mcp/postern/server/keyrequest"
 	"github.com/postern-mcp/postern/server/telemetry"
+	"github.com/postern-mcp/postern/server/tracing"
 	"github.com/postern-mcp/postern/server/upstream"
 )
 
@@ -141,6 +142,7 @@ func (e *Engine) perform(ctx context.Context, call *Call, policy *catalog.Policy
 		outcome = audit.Failed
 	}
 	e.record(call, policy, outcome, "", argument)
+	tracing.From(ctx).NoteOperation(policy.Name, outcome, outcome != audit.OK)
 	if err == nil {
 		err = result.omit(call.View.Omit)
 	}

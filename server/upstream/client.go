@@ -22,6 +22,7 @@ import (
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server/telemetry"
+	"github.com/postern-mcp/postern/server/tracing"
 )
 
 // Client calls one upstream. It may be used concurrently.
@@ -120,16 +121,19 @@ func (c *Client) Do(ctx context.Context, request *Request) (*Response, error) {
 		return nil, errBusy
 	}
 	start := time.Now()
+	ctx, span := tracing.Send(ctx, c.Name, request.Method)
 	response, err := c.follow(ctx, request, start)
 	if response == nil || response.stream == nil {
 		c.inFlight.Add(-1)
 	}
-	c.record(response, err, time.Since(start))
+	span.End(c.record(response, err, time.Since(start)))
 	return response, err
 }
 
-func (c *Client) record(response *Response, err error, took time.Duration) {
+// record returns the status, or 0 if there was no reply.
+func (c *Client) record(response *Response, err error, took time.Duration) (status int) {
 	if err == nil {
+		status = response.Status
 		c.metrics.Observe(response.Status, took)
 		if response.Status >= http.StatusBadGateway {
 			c.lastFault.Store(new(fmt.Sprintf("it answered %d", response.Status)))
@@ -140,6 +144,7 @@ func (c *Client) record(response *Response, err error, took time.Duration) {
 		c.metrics.Observe(0, took)
 		c.lastFault.Store(new("it " + fault.Message))
 	}
+	return status
 }
 
 // follow sends a request through the redirects that stay within the upstream.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/postern-mcp/postern/server/tracing"
 )
 
 // outgoing is a request's bytes, pooled with the header that made them.
@@ -120,6 +122,9 @@ func (c *Client) encode(ctx context.Context, out *outgoing, request *Request) (*
 	}
 	for _, h := range request.Headers {
 		header.Add(h.Name, h.Value)
+	}
+	for name, value := range tracing.From(ctx).Headers() {
+		header.Set(name, value)
 	}
 	if request.ContentType != "" {
 		header.SetContentType(request.ContentType)
