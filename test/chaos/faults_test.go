@@ -70,7 +70,7 @@ func (l *lab) withoutAPIServer(t *testing.T) {
 func (l *lab) withoutRedis(t *testing.T) {
 	const valkey = "--selector=app.kubernetes.io/component=valkey"
 	admin := l.admin(t, l.Pods(t)[0])
-	heal := l.drop(t, "--source "+l.Get(t, "{.items[0].status.podIP}", "pods", valkey)+" -p tcp --sport 6379 ! --destination "+l.Get(t, "{.items[0].status.hostIP}", "pods", valkey))
+	heal := l.drop(t, l.Get(t, "PREROUTING --source {.items[0].status.podIP} ! --destination {.items[0].status.hostIP}", "pods", valkey))
 	time.Sleep(outage)
 	awaitReport(t, admin, func(report string) bool { return strings.Contains(report, "redisDown") })
 	l.Kubectl(t, "delete", "pods", valkey)
@@ -85,8 +85,11 @@ func (l *lab) partition(t *testing.T) {
 	live.AwaitStatus(t, http.StatusOK, replicas...)
 
 	underLoad(t, l.caller, func() {
-		api := live.Namespace("default").Get(t, "{.spec.clusterIP}", "service/kubernetes")
-		heal := l.drop(t, "--source "+l.Get(t, "{.status.podIP}", "pod/"+pod)+" --destination "+api)
+		address := l.Get(t, "{.status.podIP}", "pod/"+pod)
+		api := func(path string) string { return live.Namespace("default").Get(t, path, "service/kubernetes") }
+		heal := l.drop(t,
+			"PREROUTING --source "+address+" --destination "+api("{.spec.clusterIP}"),
+			"OUTPUT --destination "+address+" --protocol tcp --source-port "+api("{.spec.ports[0].targetPort}"))
 		start := time.Now()
 		l.Postern(t, "key", "revoke", "leaked")
 		live.AwaitStatus(t, http.StatusUnauthorized, other)
@@ -102,13 +105,15 @@ func (l *lab) partition(t *testing.T) {
 	})
 }
 
-// drop discards the packets that match, with no reset or error to tell anyone.
-func (l *lab) drop(t *testing.T, match string) (heal func()) {
-	rule := func(action string) {
-		live.Run(t, "sh", "-c", fmt.Sprintf("%s iptables --wait --table raw %s PREROUTING %s --jump DROP", l.onNode, action, match))
+// drop discards packets, with no reset or error to tell anyone. Each rule is a chain and a match.
+func (l *lab) drop(t *testing.T, rules ...string) (heal func()) {
+	iptables := func(action string) {
+		for _, rule := range rules {
+			live.Run(t, "sh", "-c", fmt.Sprintf("%s iptables --wait --table raw %s %s --jump DROP", l.onNode, action, rule))
+		}
 	}
-	rule("--insert")
-	heal = sync.OnceFunc(func() { rule("--delete") })
+	iptables("--insert")
+	heal = sync.OnceFunc(func() { iptables("--delete") })
 	t.Cleanup(heal)
 	return heal
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/test/testenv"
 )
 
@@ -48,22 +49,22 @@ func TestAnUpgradeBringsNewFieldsAndUninstallKeepsResources(t *testing.T) {
 	s.must(err)
 	s.must(os.WriteFile(crd, []byte(strings.Replace(string(schema), " externalID:", " formerID:", 1)), 0o644))
 
-	got := s.shell(dir, `
-		exec 3>&1 >&2
-		set_field() { kubectl patch account acme --type merge -p '{"spec":{"externalID":"org-1"}}' -o jsonpath='{.spec.externalID}'; }
-		kubectl delete crd --all
-		helm install postern old --create-namespace --set watchNamespace=prod
-		kubectl wait crd --all --for condition=Established
-		echo '{"apiVersion":"postern.dev/v1alpha1","kind":"Account","metadata":{"name":"acme"}}' | kubectl create -f -
-		echo "before: $(set_field)" >&3
-		for scope in --namespace=prod --namespace=default; do
-			echo "$scope: $(kubectl auth can-i list secrets $scope --as system:serviceaccount:prod:postern-operator)" >&3
-		done
-		helm upgrade postern new
-		until [[ $(set_field) ]]; do sleep 0.2; done
-		helm uninstall postern
-		kubectl get account acme -o jsonpath='after: {.spec.externalID}' >&3`)
-	s.must(equal("the transcript", got, "before: \n--namespace=prod: yes\n--namespace=default: no\nafter: org-1"))
+	s.shell(dir, "kubectl delete crd --all")
+	s.shell(dir, "helm install postern old --create-namespace --set watchNamespace=prod")
+	testenv.Eventually(t, func() error { return s.Client.Create(t.Context(), &v1alpha1.Account{ObjectMeta: named("acme")}) })
+	setField := func() string {
+		return s.shell(dir, `kubectl patch account acme --type merge -p 'spec: {externalID: org-1}' -o jsonpath='{.spec.externalID}'`)
+	}
+	s.must(equal("the field before the upgrade", setField(), ""))
+	s.must(equal("the operator's rights in its one namespace, and in another", s.shell(dir, `
+		for namespace in prod default; do
+			kubectl auth can-i list secrets --namespace $namespace --as system:serviceaccount:prod:postern-operator || true
+		done`), "yes\nno\n"))
+
+	s.shell(dir, "helm upgrade postern new")
+	testenv.Eventually(t, func() error { return equal("the field after the upgrade", setField(), "org-1") })
+	s.shell(dir, "helm uninstall postern")
+	s.must(equal("the field after uninstall", s.shell(dir, "kubectl get account acme -o jsonpath='{.spec.externalID}'"), "org-1"))
 }
 
 func TestAKustomizeOverlaySetsBothImages(t *testing.T) {

@@ -99,9 +99,9 @@ func edits(t *testing.T, g *live.Gateway, key string) {
 	}
 	edit := func(operation string) { g.Kubectl(t, "patch", g.Object, "--type=json", "--patch", "["+operation+"]") }
 
-	edit(`{op: add, path: /spec/tools/0, value: {name: count, request: {path: /dossiers}, response: {jq: "{total: lenght}"}}}`)
+	edit(`{op: add, path: /spec/tools/0, value: {name: count, request: {path: /dossiers}, response: {jq: "{total: howmany}"}}}`)
 	testenv.Eventually(t, func() error {
-		return mentions(g.Get(t, `{.status.conditions[?(@.type=="Accepted")].message}`, g.Object), "lenght")
+		return mentions(g.Get(t, `{.status.conditions[?(@.type=="Accepted")].message}`, g.Object), "howmany")
 	})
 	everywhere("list_dossiers", "dos_1")
 

@@ -105,7 +105,7 @@ func NewNamespace(t *testing.T) Namespace {
 	n.Kubectl(t, "label", "namespace", string(n), "pod-security.kubernetes.io/enforce=restricted")
 	t.Cleanup(func() {
 		if t.Failed() {
-			state, _ := n.try(t, "", "get", "postern,pods,events")
+			state, _ := n.try(t, "", "get", "postern,pods")
 			logs, _ := Namespace(OperatorNamespace).try(t, "", "logs", operator, "--tail=20")
 			t.Logf("%s\n%s", state, logs)
 		}
