@@ -1,4 +1,4 @@
-// Package seeded, when imported, makes rapid draw the same cases on every run.
+// Package seeded makes rapid draw the same cases on every run of a test that imports it.
 // -rapid.seed=0 draws fresh ones.
 package seeded
 
