@@ -26,6 +26,7 @@ type keyCreation struct {
 	dryRun  bool
 	prefix  string
 	paths   []string
+	maxKeys int
 }
 
 func newKeyCreateCommand(flags *clusterFlags) *cobra.Command {
@@ -50,13 +51,14 @@ func newKeyCreateCommand(flags *clusterFlags) *cobra.Command {
 	f.BoolVar(&o.dryRun, "dry-run", false, "use no cluster: print the manifest, and the key on standard error")
 	f.StringArrayVarP(&o.paths, "filename", "f", nil, "with --dry-run: manifests to take the gateway and its key prefix from")
 	f.StringVar(&o.prefix, "prefix", "", "with --dry-run: the gateway's key prefix (default "+v1alpha1.DefaultKeyPrefix+")")
+	f.IntVar(&o.maxKeys, "max-keys-per-account", keys.DefaultLimit, "with -f: the number of keys that an account may hold")
 	cmd.MarkFlagsMutuallyExclusive("filename", "prefix")
 	_ = cmd.MarkFlagRequired("account") // the flag exists
 	return cmd
 }
 
 func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
-	cmd.Flags().DurationVar(timeout, "timeout", keyadmin.Patience, "how long to wait for the operator to admit the key, at most the default")
+	cmd.Flags().DurationVar(timeout, "timeout", keyadmin.Patience, "how long to wait for the operator to admit the key")
 }
 
 func (o *keyCreation) run(cmd *cobra.Command, args []string) (err error) {
@@ -101,6 +103,9 @@ func (o *keyCreation) print(cmd *cobra.Command) error {
 		}
 		gateway, err := set.Gateway(o.key.Spec.GatewayRef.Name)
 		if err != nil {
+			return err
+		}
+		if err := set.RoomFor(&o.key, gateway.Namespace, o.maxKeys, time.Now()); err != nil {
 			return err
 		}
 		o.key.Spec.GatewayRef.Name, o.prefix = gateway.Name, gateway.Spec.Auth.APIKeys.Prefix

@@ -110,7 +110,7 @@ func (c *Cluster) usage(ctx context.Context, name client.ObjectKey) ([]bundle.Us
 func (k *Key) addUsage(servers []bundle.Usage) {
 	used, limit := 0, 0
 	for _, server := range servers {
-		// Only since the youngest server started is every request accounted for.
+		// Before the youngest server started, one that has gone may have seen the key.
 		if server.Since.After(k.UnusedSince) {
 			k.UnusedSince = server.Since
 		}

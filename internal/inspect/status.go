@@ -90,7 +90,7 @@ func examine(gateway *v1alpha1.MCPGateway) Gateway {
 	}
 	pods := g.kubectl("describe pods -l", status.Selector)
 	for _, step := range []struct{ condition, next string }{
-		{v1alpha1.ConditionAccepted, "Correct the spec; `postern validate -f` shows the lines. The last good spec, if any, keeps serving."},
+		{v1alpha1.ConditionAccepted, "Correct the spec; `postern validate -f` shows the lines"},
 		{v1alpha1.ConditionResolvedRefs, "Create the Secret, or label it: " + g.kubectl("label secret NAME", v1alpha1.CredentialLabel+"=true")},
 		{v1alpha1.ConditionProgrammed, pods},
 		{v1alpha1.ConditionReady, g.kubectl("describe mcpgateway", g.Name)},

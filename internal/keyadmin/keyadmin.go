@@ -20,7 +20,7 @@ import (
 	"github.com/postern-mcp/postern/internal/secret"
 )
 
-// Patience is how long the operator has for a verdict, unless the context ends sooner.
+// Patience is how long the operator has for a verdict, unless the context has a deadline.
 const Patience = 30 * time.Second
 
 var (
@@ -36,20 +36,26 @@ var (
 func Create(ctx context.Context, c client.Client, key *v1alpha1.ApiKey, prefix string) (secret.Value, error) {
 	minted := keys.Mint(prefix)
 	key.Spec.KeyHash = keys.Hash(minted.Reveal())
-	// Neither step may be cut short, or an ApiKey that nobody has the key to could hold a slot.
-	steady, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*Patience)
-	defer cancel()
-	if err := c.Create(steady, key); err != nil {
+	if err := seeThrough(ctx, func(ctx context.Context) error { return c.Create(ctx, key) }); err != nil {
 		return secret.Value{}, err
 	}
 	err := awaitVerdict(ctx, c, key)
 	if err == nil {
 		return minted, nil
 	}
-	if failed := client.IgnoreNotFound(c.Delete(steady, key, client.Preconditions{UID: &key.UID})); failed != nil {
+	remove := func(ctx context.Context) error { return c.Delete(ctx, key, client.Preconditions{UID: &key.UID}) }
+	if failed := client.IgnoreNotFound(seeThrough(ctx, remove)); failed != nil {
 		err = fmt.Errorf("%w; ApiKey %q is left behind, so delete it: %w", err, key.Name, failed)
 	}
 	return secret.Value{}, err
+}
+
+// seeThrough makes a write even if ctx ends meanwhile. One that was cut short
+// could leave a hash in a slot whose key nobody has.
+func seeThrough(ctx context.Context, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Patience)
+	defer cancel()
+	return write(ctx)
 }
 
 // Rotate gives an ApiKey a new key in the same slot and quota. The old one
@@ -73,7 +79,7 @@ func Rotate(ctx context.Context, c client.Client, name types.NamespacedName, pre
 			key.Spec.Previous = &v1alpha1.PreviousKey{KeyHash: old, ExpiresAt: metav1.NewTime(now.Add(overlap))}
 		}
 		key.Spec.KeyHash = keys.Hash(minted.Reveal())
-		return c.Patch(ctx, key, change)
+		return seeThrough(ctx, func(ctx context.Context) error { return c.Patch(ctx, key, change) })
 	})
 	if err != nil {
 		return nil, secret.Value{}, err
@@ -83,8 +89,11 @@ func Rotate(ctx context.Context, c client.Client, name types.NamespacedName, pre
 
 // awaitVerdict returns nil, with key brought up to date, once its present generation works.
 func awaitVerdict(ctx context.Context, c client.Client, key *v1alpha1.ApiKey) error {
-	ctx, cancel := context.WithTimeout(ctx, Patience)
-	defer cancel()
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, Patience)
+		defer cancel()
+	}
 	var ready *metav1.Condition
 	decided := Poll(ctx, func() bool {
 		current := &v1alpha1.ApiKey{}

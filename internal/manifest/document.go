@@ -28,12 +28,12 @@ func (d *document) identity() identity { return identity{d.kind, d.namespace, d.
 
 // parse returns the documents of Postern's kinds and the Secrets in a file's
 // text, with their problems. The error is for a file that cannot be read at all.
-func parse(file string, text []byte) ([]*document, Problems, error) {
+func parse(file string, text []byte, book ruleBook) ([]*document, Problems, error) {
 	nodes, err := trees(text)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := parser{file: file}
+	p := parser{file: file, book: book}
 	for _, node := range nodes {
 		p.visit(node)
 	}
@@ -47,6 +47,7 @@ func parse(file string, text []byte) ([]*document, Problems, error) {
 type parser struct {
 	converter
 	file      string
+	book      ruleBook
 	documents []*document
 	problems  Problems
 }
@@ -72,11 +73,11 @@ func (p *parser) visit(node *yaml.Node) {
 	case concernsUs(apiVersion, kindName):
 		metadata := member(node, "metadata")
 		d := &document{
-			origin:    origin{file: p.file, kind: kindName, name: member(metadata, "name").Value, node: node},
+			origin:    origin{file: p.file, kind: kindName, name: member(metadata, "name").Value, outline: outlineOf(node, "", node.Line)},
 			namespace: member(metadata, "namespace").Value,
 		}
 		p.documents = append(p.documents, d)
-		p.problems = append(p.problems, d.faults(p.decode(d, apiVersion))...)
+		p.problems = append(p.problems, d.faults(p.decode(d, node, apiVersion))...)
 	}
 }
 
@@ -91,7 +92,7 @@ func concernsUs(apiVersion, kindName string) bool {
 }
 
 // decode sets d.object, or says why not.
-func (p *parser) decode(d *document, apiVersion string) field.ErrorList {
+func (p *parser) decode(d *document, node *yaml.Node, apiVersion string) field.ErrorList {
 	k, known := kindLike(d.kind)
 	switch {
 	case !known:
@@ -104,14 +105,15 @@ func (p *parser) decode(d *document, apiVersion string) field.ErrorList {
 		return invalid(field.NewPath("apiVersion"), "must be "+k.apiVersion)
 	}
 
+	rules := p.book.rulesFor(k)
 	p.errs = nil
-	fields, _ := p.value(d.node, k.rules().shape, nil).(map[string]any)
+	fields, _ := p.value(node, rules.shape, nil).(map[string]any)
 	if len(p.errs) > 0 || p.fatal != nil {
 		return p.errs
 	}
 	// A cluster ignores the status of what is applied.
 	delete(fields, "status")
-	if errs := append(checkMetadata(fields), k.rules().check(fields)...); len(errs) > 0 {
+	if errs := append(checkMetadata(fields), rules.check(fields)...); len(errs) > 0 {
 		return errs
 	}
 

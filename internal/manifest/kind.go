@@ -3,7 +3,6 @@ package manifest
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,8 +15,18 @@ const kindGateway = "MCPGateway"
 type kind struct {
 	name, apiVersion string
 	new              func() Object
-	// rules are loaded when the first object of the kind is met.
-	rules func() *rules
+	loadRules        func() *rules
+}
+
+// ruleBook loads a kind's rules when its first object is met. They take
+// megabytes, so a book lasts for one reading of the files.
+type ruleBook map[string]*rules
+
+func (b ruleBook) rulesFor(k kind) *rules {
+	if b[k.name] == nil {
+		b[k.name] = k.loadRules()
+	}
+	return b[k.name]
 }
 
 var kinds = []kind{
@@ -30,7 +39,7 @@ var kinds = []kind{
 }
 
 func customKind(name string, newObject func() Object) kind {
-	return kind{name, v1alpha1.GroupVersion.String(), newObject, sync.OnceValue(func() *rules { return loadCRD(name) })}
+	return kind{name, v1alpha1.GroupVersion.String(), newObject, func() *rules { return loadCRD(name) }}
 }
 
 // kindLike finds a kind whatever the case of its name.

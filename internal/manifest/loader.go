@@ -36,11 +36,11 @@ func NewLoader(paths ...string) *Loader { return &Loader{paths: paths} }
 func (l *Loader) Load() (*Set, Problems) {
 	var documents []*document
 	var problems Problems
-	files := map[string]*file{}
+	files, book := map[string]*file{}, ruleBook{}
 	for _, e := range l.Scan() {
 		f := l.files[e.path]
 		if f == nil || !f.same(e) {
-			f = read(e, f)
+			f = read(e, f, book)
 		}
 		files[e.path] = f
 		documents, problems = append(documents, f.documents...), append(problems, f.problems...)
@@ -50,14 +50,14 @@ func (l *Loader) Load() (*Set, Problems) {
 	return set, append(problems, duplicates...)
 }
 
-func read(e entry, previous *file) *file {
+func read(e entry, previous *file, book ruleBook) *file {
 	f := &file{entry: e}
 	if previous == nil {
 		previous = &file{}
 	}
 	text, err := e.read()
 	if err == nil {
-		f.documents, f.problems, err = parse(e.path, text)
+		f.documents, f.problems, err = parse(e.path, text, book)
 	}
 	if err != nil {
 		f.problems = Problems{fileProblem(e.path, err)}

@@ -75,7 +75,7 @@ func newSet(documents []*document) (*Set, Problems) {
 		object.SetNamespace(cmp.Or(object.GetNamespace(), namespace))
 		id := identity{d.kind, object.GetNamespace(), d.name}
 		if first := seen[id]; first != nil {
-			problems = append(problems, d.fault("metadata.name", fmt.Sprintf("is already defined at %s:%d", first.file, first.line("metadata.name"))))
+			problems = append(problems, d.fault("metadata.name", fmt.Sprintf("is already defined at %s:%d", first.file, first.lineOf("metadata.name"))))
 			continue
 		}
 		seen[id], s.origins[object] = &d.origin, &d.origin

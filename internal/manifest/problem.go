@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -75,7 +74,7 @@ func (ps Problems) Sort() {
 // origin is where an object was written.
 type origin struct {
 	file, kind, name string
-	node             *yaml.Node
+	outline
 }
 
 // origin returns where object was written; one made in memory has only a name.
@@ -87,7 +86,7 @@ func (s *Set) origin(object Object) *origin {
 }
 
 func (o *origin) fault(path, message string) Problem {
-	return Problem{File: o.file, Line: o.line(path), Object: strings.TrimSuffix(o.kind+"/"+o.name, "/"), Field: path, Message: message}
+	return Problem{File: o.file, Line: o.lineOf(path), Object: strings.TrimSuffix(o.kind+"/"+o.name, "/"), Field: path, Message: message}
 }
 
 // inBody is how the API server's messages repeat the field.
@@ -111,40 +110,3 @@ func (o *origin) faults(errs field.ErrorList) Problems {
 }
 
 const mustBeText = "must be a string; put the value in quotes"
-
-// line returns the line of the field at path, or of its nearest parent that is there.
-func (o *origin) line(path string) int {
-	if o.node == nil {
-		return 0
-	}
-	node, line := o.node, o.node.Line
-	for path != "" && node != nil {
-		var at int
-		if node, at, path = descend(node, path); node != nil {
-			line = at
-		}
-	}
-	return line
-}
-
-// descend follows the first step of path: "name", "[name]" or "[index]". It
-// matches whole keys, since a label's name has dots of its own.
-func descend(node *yaml.Node, path string) (child *yaml.Node, line int, rest string) {
-	node, path = dealias(node), strings.TrimPrefix(path, ".")
-	if node.Kind == yaml.SequenceNode {
-		digits, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
-		if i, err := strconv.Atoi(digits); err == nil && i >= 0 && i < len(node.Content) {
-			return node.Content[i], node.Content[i].Line, rest
-		}
-		return nil, 0, ""
-	}
-	for key, value := range pairs(node) {
-		if rest, ok := strings.CutPrefix(path, "["+key.Value+"]"); ok {
-			return value, key.Line, rest
-		}
-		if rest, ok := strings.CutPrefix(path, key.Value); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-			return value, key.Line, rest
-		}
-	}
-	return nil, 0, ""
-}

@@ -164,9 +164,9 @@ func TestConcurrentMissesComputeOnce(t *testing.T) {
 }
 
 func TestOneCallersDepartureFailsNoOther(t *testing.T) {
-	for name, leave := range map[string]func(context.Context) ([]byte, error){
-		"cancelled": func(ctx context.Context) ([]byte, error) { return nil, ctx.Err() },
-		"panicked":  func(context.Context) ([]byte, error) { panic("gone") },
+	for name, leave := range map[string]func(context.Context) error{
+		"cancelled": context.Context.Err,
+		"panicked":  func(context.Context) error { panic("gone") },
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c := open(t, Options{})
@@ -175,7 +175,7 @@ func TestOneCallersDepartureFailsNoOther(t *testing.T) {
 				defer func() { _ = recover() }()
 				_, _ = c.Get(ctx, summary, 0, func(ctx context.Context) ([]byte, error) {
 					<-ctx.Done()
-					return leave(ctx)
+					return nil, leave(ctx)
 				})
 			}()
 			synctest.Wait()

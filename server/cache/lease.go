@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,7 +62,7 @@ type lease struct {
 }
 
 func newLease(client redis.UniversalClient, key string, logger *slog.Logger) *lease {
-	return &lease{client: client, key: key, replica: rand.Text(), logger: logger, tried: make(chan struct{})}
+	return &lease{client: client, key: key, replica: replicaName(os.Getpid()), logger: logger, tried: make(chan struct{})}
 }
 
 // trustedEpoch returns "" while the cache must not be used.
@@ -146,6 +147,9 @@ func (l *lease) renew() error {
 	if err != nil {
 		return err
 	}
+	if state.Holds <= 0 {
+		l.dismissDead()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.away = false
@@ -158,6 +162,18 @@ func (l *lease) renew() error {
 		return errPeerAway
 	}
 	return nil
+}
+
+// dismissDead spares a server that was killed and restarted the wait for its earlier self.
+func (l *lease) dismissDead() {
+	ctx, cancel := redisconn.Deadline()
+	defer cancel()
+	for _, peer := range l.peers {
+		if knownDead(peer) {
+			const longAgo = 1
+			l.client.HSet(ctx, l.key, peer, longAgo) // if this fails, the next renewal tries again
+		}
+	}
 }
 
 // leave spares the others the wait for an absent replica, if Redis can be reached.

@@ -15,7 +15,7 @@ const leaving = -1
 // server that it last met, how long an absent replica is waited for, and the
 // peers that it knows.
 var leaseScript = redis.NewScript(`
-local key, replica, promise, fresh = KEYS[1], 'replica:' .. ARGV[1], tonumber(ARGV[2]), ARGV[4]
+local key, replica, promise, fresh = KEYS[1], ARGV[1], tonumber(ARGV[2]), ARGV[4]
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 if promise == 0 then return cjson.encode({clock = now}) end

@@ -103,7 +103,7 @@ func TestTheCacheWaitsForReplicasThatOnlyTheClusterKnows(t *testing.T) {
 	fill(t, Key{}, "together", c, replica(t, url))
 }
 
-func TestAReplicaThatLeavesOrIsLongDeadHoldsNobodyUp(t *testing.T) {
+func TestAReplicaThatLeavesOrDiesHoldsNobodyUp(t *testing.T) {
 	t.Parallel()
 	url := testenv.Redis(t).URL
 	client, leaver, c := connect(t, url), replica(t, url), replica(t, url)
@@ -121,14 +121,21 @@ func TestAReplicaThatLeavesOrIsLongDeadHoldsNobodyUp(t *testing.T) {
 	testenv.Eventually(t, func() error { return replicas(1) })
 	want(t, "after a clean departure", read(t, c, summary, "computed"), "before")
 
-	client.HSet(t.Context(), state, "replica:dead", time.Now().Add(-absenceAlone-time.Minute).UnixMilli())
-	testenv.Eventually(t, func() error {
-		if read(t, c, summary, "after") != "after" {
-			return errors.New("what the dead replica may have written is not seen")
-		}
-		return replicas(1)
-	})
-	fill(t, summary, "after", c)
+	killed := testenv.Redis(t)
+	killed.Kill()
+	for dead, lastSeen := range map[string]time.Time{
+		"replica:elsewhere":     time.Now().Add(-absenceAlone - time.Minute),
+		replicaName(killed.PID): time.Now(),
+	} {
+		client.HSet(t.Context(), state, dead, lastSeen.UnixMilli())
+		testenv.Eventually(t, func() error {
+			if read(t, c, summary, dead) != dead {
+				return errors.New("what the dead replica may have written is not seen")
+			}
+			return replicas(1)
+		})
+		fill(t, summary, dead, c)
+	}
 }
 
 func TestTheCacheLeavesRoomForLimits(t *testing.T) {

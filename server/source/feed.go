@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -54,7 +55,8 @@ func newFeed[T metav1.Object, V any](m *mirror, resource schema.GroupVersionReso
 // would, whose pauses grow to a minute, as a revocation may be waiting.
 func (f *feed) run(ctx context.Context, api *apiServer) {
 	ctx = logr.NewContext(ctx, logr.Discard())
-	for complained := false; ctx.Err() == nil; sleep(ctx, wait.Jitter(retryInterval, 1)) {
+	for complained := false; ctx.Err() == nil; {
+		began := time.Now()
 		attempt, fail := context.WithCancelCause(ctx)
 		reflector := cache.NewReflectorWithOptions(&listWatch{f.listWatch(api, fail)}, f.example, f, cache.ReflectorOptions{Name: f.resource.Resource})
 		fail(reflector.ListAndWatchWithContext(attempt))
@@ -70,6 +72,8 @@ func (f *feed) run(ctx context.Context, api *apiServer) {
 				f.mirror.logger.Warn("cannot count the ready replicas", "error", err)
 			}
 		})
+		// A watch that has merely grown too old is replaced at once.
+		sleep(ctx, wait.Jitter(retryInterval, 1)-time.Since(began))
 	}
 }
 

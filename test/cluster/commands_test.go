@@ -88,7 +88,7 @@ func TestRotationKeepsTheQuotaAndListShowsIt(t *testing.T) {
 	w.await(first, 200)
 	// Unless the machine is so slow that a minute has passed, six calls count.
 	w.wantMatch(w.postern("key list"),
-		`ci +acme +shop +Admitted +a,b +2100-01-01T00:00:00Z +\S+ ago +9[4-9]/100\n`, `idle +acme +shop +Admitted +- +never +never +all`)
+		`ci +acme +shop +Admitted +a,b +2100-01-01T00:00:00Z +\S+ ago +9[4-9]/100\n`, `idle +acme +shop +Admitted +- +never +(never|not in \S+) +all`)
 	contract.WantEqual(t, "another account's keys", w.postern("key list --account globex -o json"), "[]")
 
 	third := w.postern("key rotate ci --overlap 0")

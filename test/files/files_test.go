@@ -48,7 +48,7 @@ type shell struct {
 func (s shell) run(code int, pattern string, args ...string) testenv.Result {
 	s.Helper()
 	cmd := testenv.Postern(s, args...)
-	cmd.Env, cmd.Stdin = append(s.env, "HOME="+s.TempDir()), strings.NewReader(s.stdin)
+	cmd.Env, cmd.Stdin = append([]string{"HOME=" + s.TempDir()}, s.env...), strings.NewReader(s.stdin)
 	result := testenv.Run(s, cmd)
 	if result.Code != code || !regexp.MustCompile(pattern).MatchString(result.Stdout+result.Stderr) {
 		s.Fatalf("postern %q: want exit code %d and %s, got %+v", args, code, pattern, result)
@@ -81,6 +81,9 @@ func TestFromADryRunKeyToACall(t *testing.T) {
 		if settings != "" {
 			continue
 		}
+		s.run(1, "^postern: KeyLimitReached: ", "key", "create", "--account=acme", "--dry-run", "-f", dir, "--max-keys-per-account=1")
+		name := regexp.MustCompile(`acme-\w+`).FindString(created.Stdout)
+		s.run(1, "key.yaml:5: .* is taken", "key", "create", name, "--account=acme", "--dry-run", "-f", dir)
 		s.run(0, `"type": "text"`, "call", "echo", `{"text": "x"}`, "-o", "json")
 		s.run(1, `(?s)count.*the tool answered with an error`, "call", "echo", "text=x", "count=many")
 		s.run(1, `(?i)unknown tool`, "call", "eco")
