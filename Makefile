@@ -46,7 +46,7 @@ chaos: ## Break things under load on that cluster
 
 .PHONY: lint help
 lint: typecheck ## Vet and lint all code
-	go vet -tags e2e,chaos ./...
+	go vet -tags e2e,chaos,soak ./...
 	go -C test/bench vet ./...
 	"$$(hack/tools golangci-lint)" run ./...
 	cd test/bench && "$$(../../hack/tools golangci-lint)" run ./...
@@ -66,3 +66,13 @@ bench: build ## Measure Postern beside hand-written peers: [BENCH='-run call -ro
 .PHONY: bench-scale
 bench-scale: ## Measure operator and server with 10,000 keys and 100 gateways (Linux)
 	go test -run '^$$' -bench Scale -benchtime 1x -timeout 30m ./test/deploy
+
+.PHONY: soak fuzz
+soak: ## Keep a server busy for 15 minutes, and check that it does not grow
+	go test -tags soak -count 1 -timeout 20m -v -run Soak ./test/gateway
+
+FUZZTIME ?= 10m
+fuzz: ## Fuzz each parser of our own: [FUZZTIME=10m]
+	go test -run '^$$' -fuzz FuzzJSONRPC -fuzztime $(FUZZTIME) ./server
+	go test -run '^$$' -fuzz FuzzFilter -fuzztime $(FUZZTIME) ./internal/rawjson
+	go test -run '^$$' -fuzz FuzzURI -fuzztime $(FUZZTIME) ./internal/catalog
