@@ -29,13 +29,9 @@ func (d *document) identity() identity { return identity{d.kind, d.namespace, d.
 // parse returns the documents of Postern's kinds and the Secrets in a file's
 // text, with their problems. The error is for a file that cannot be read at all.
 func parse(file string, text []byte, book ruleBook) ([]*document, Problems, error) {
-	nodes, err := trees(text)
-	if err != nil {
-		return nil, nil, err
-	}
 	p := parser{file: file, book: book}
-	for _, node := range nodes {
-		p.visit(node)
+	if err := eachTree(text, p.visit); err != nil {
+		return nil, nil, err
 	}
 	if p.fatal != nil {
 		return nil, nil, p.fatal

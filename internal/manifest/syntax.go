@@ -25,25 +25,28 @@ type syntaxError struct {
 
 func (e *syntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
 
-// trees parses a stream of JSON values or YAML documents. As for kubectl, a
+// eachTree parses a stream of JSON values or YAML documents, the latter one at
+// a time, since a tree is many times the size of its text. As for kubectl, a
 // text is YAML unless it is JSON: YAML parsers refuse some of JSON's escapes.
-func trees(raw []byte) ([]*yaml.Node, error) {
+func eachTree(raw []byte, visit func(*yaml.Node)) error {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), raw)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if nodes, err := jsonTrees(text); err == nil {
-		return nodes, nil
+	if values, err := jsonTrees(text); err == nil {
+		visit(values)
+		return nil
 	}
-	var nodes []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nodes, nil
+			return nil
 		} else if err != nil {
-			return nil, explainYAML(err)
+			return explainYAML(err)
 		}
-		nodes = append(nodes, document.Content...)
+		for _, root := range document.Content {
+			visit(root)
+		}
 	}
 }
 
@@ -70,14 +73,14 @@ func explainYAML(err error) error {
 	return &syntaxError{line, "not valid YAML or JSON: " + message}
 }
 
-// jsonTrees gives JSON the shape of YAML, so that what follows has one input.
-func jsonTrees(text []byte) ([]*yaml.Node, error) {
+// jsonTrees returns JSON values as a YAML list, so that what follows has one input.
+func jsonTrees(text []byte) (*yaml.Node, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
-	open := []*yaml.Node{{}}
+	open := []*yaml.Node{{Kind: yaml.SequenceNode}}
 	for line, offset := 1, int64(0); ; {
 		token, err := decoder.ReadToken()
 		if errors.Is(err, io.EOF) && len(open) == 1 {
-			return open[0].Content, nil
+			return open[0], nil
 		} else if err != nil {
 			return nil, err
 		}
