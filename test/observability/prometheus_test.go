@@ -63,8 +63,10 @@ func awaitLog(t *testing.T, process *testenv.Process, text string) {
 
 func dashboardQueries(t *testing.T) []string {
 	dashboard := contract.Decode[struct {
-		Templating struct{ List []struct{ Type, Query string } }
-		Panels     []struct{ Targets []struct{ Expr string } }
+		Templating struct {
+			List []struct{ Type, Query string }
+		}
+		Panels []struct{ Targets []struct{ Expr string } }
 	}](t, readFile(t, dashboardFile))
 	var queries []string
 	labelValues := regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
