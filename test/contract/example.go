@@ -77,6 +77,16 @@ func Manifests(t testing.TB, example string) string {
 	return dir
 }
 
+// ReadFile returns a file as text.
+func ReadFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
 // Keys makes keys for one gateway, and gathers their manifests.
 type Keys struct {
 	Gateway, Prefix string

@@ -3,7 +3,6 @@
 package observability_test
 
 import (
-	"os"
 	"testing"
 
 	"github.com/postern-mcp/postern/test/contract"
@@ -26,13 +25,4 @@ func startExample(t *testing.T, env ...string) example {
 	tap := contract.NewTap(t, contract.StartBackend(t, "ervazo").URL)
 	server := testenv.ServeWithEnv(t, env, "-f", contract.Manifests(t, "ervazo"), "-f", keys.File(t), "--upstream", "backend="+tap.URL)
 	return example{contract.Caller{Server: server.URL, Endpoint: "/api/mcp", Token: key}, server, tap}
-}
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }

@@ -25,8 +25,8 @@ func TestAlertRules(t *testing.T) {
 	if result.Code != 0 {
 		t.Error(result.Stdout, result.Stderr)
 	}
-	cases, manual := readFile(t, alertCases), readFile(t, "../../docs/observability.md")
-	for _, alert := range regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(readFile(t, alertsFile), -1) {
+	cases, manual := contract.ReadFile(t, alertCases), contract.ReadFile(t, "../../docs/observability.md")
+	for _, alert := range regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(contract.ReadFile(t, alertsFile), -1) {
 		if !strings.Contains(cases, "alertname: "+alert[1]+"\n") || !strings.Contains(manual, "`"+alert[1]+"`") {
 			t.Errorf("%s lacks a test or a line in the manual", alert[1])
 		}
@@ -67,7 +67,7 @@ func dashboardQueries(t *testing.T) []string {
 			List []struct{ Type, Query string }
 		}
 		Panels []struct{ Targets []struct{ Expr string } }
-	}](t, readFile(t, dashboardFile))
+	}](t, contract.ReadFile(t, dashboardFile))
 	var queries []string
 	labelValues := regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
 	for _, variable := range dashboard.Templating.List {
@@ -90,7 +90,7 @@ func TestEveryQueryFindsData(t *testing.T) {
 	e := startExample(t)
 	prometheus := startPrometheus(t, e.server.AdminURL)
 	// The alerts' own tests make their series up, so their selectors are tried here.
-	selectors := regexp.MustCompile(`\b(postern_\w+|up)(\{[^}]*\})|postern_\w+`).FindAllString(readFile(t, alertsFile), -1)
+	selectors := regexp.MustCompile(`\b(postern_\w+|up)(\{[^}]*\})|postern_\w+`).FindAllString(contract.ReadFile(t, alertsFile), -1)
 	variables := strings.NewReplacer("$namespace", "estates", "$gateway", "ervazo", "$__rate_interval", "1m")
 
 	for _, query := range append(dashboardQueries(t), selectors...) {
@@ -121,7 +121,7 @@ func TestCallersCannotAddSeries(t *testing.T) {
 	if strings.Contains(metrics, "made-up") || !strings.Contains(metrics, `operation="get_dossier"`) {
 		t.Error(metrics)
 	}
-	manual := readFile(t, "../../docs/observability.md")
+	manual := contract.ReadFile(t, "../../docs/observability.md")
 	for _, metric := range regexp.MustCompile(`# TYPE (postern_\w+)`).FindAllStringSubmatch(metrics, -1) {
 		if !strings.Contains(manual, "`"+metric[1]+"`") {
 			t.Errorf("%s is not in the manual", metric[1])

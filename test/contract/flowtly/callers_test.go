@@ -2,6 +2,7 @@ package flowtly_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/postern-mcp/postern/test/contract"
@@ -69,6 +70,10 @@ func TestTheFallbackTokenServesOnlyLoopback(t *testing.T) {
 	if reply := (caller{c.WithHeader("Host", "mcp.example.com")}).ping(t); reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
 		t.Errorf("another Host gets %d", reply.Status)
 	}
+
+	exposed := f.serve(t, env, "--listen=:0").as("")
+	exposed.Server = "http://127.0.0.1" + exposed.Server[strings.LastIndex(exposed.Server, ":"):]
+	exposed.ping(t).WantStatus(t, http.StatusUnauthorized)
 
 	f.edit(t, "{env: FLOWTLY_API_KEY}", "{env: FLOWTLY_API_KEY, anyCaller: true}")
 	anyone := caller{f.serve(t, env).WithHeader("Host", "mcp.example.com")}

@@ -74,7 +74,7 @@ func (f *flowtly) edit(t *testing.T, old, replacement string) {
 		t.Fatal(err)
 	}
 	file := filepath.Join(dir, "gateway.yaml")
-	text := readFile(t, file)
+	text := contract.ReadFile(t, file)
 	if strings.Count(text, old) != 1 {
 		t.Fatalf("gateway.yaml does not hold %q once", old)
 	}
@@ -202,12 +202,3 @@ type page struct {
 }
 
 func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}

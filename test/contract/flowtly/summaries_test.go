@@ -64,7 +64,7 @@ func (f *flowtly) want(t *testing.T, tool, tenant, after, before string) string 
 	date := func(name, day string) sql.NamedArg {
 		return sql.Named(name, sql.NullString{String: day, Valid: day != ""})
 	}
-	return f.Query(t, readFile(t, filepath.Join("testdata", tool+".sql")),
+	return f.Query(t, contract.ReadFile(t, filepath.Join("testdata", tool+".sql")),
 		sql.Named("tenant", tenant), date("after", after), date("before", before))
 }
 
