@@ -47,10 +47,10 @@ func TestNothingIsWrittenWhenNothingChanged(t *testing.T) {
 	}
 	w.stop()
 	w.start()
-	// A new account shows when the restarted operator is at work. It costs its status and its mirror.
+	// A new account shows when the restarted operator is at work. It costs its status, twice if the cache lags.
 	w.apply("Account", "globex", "")
 	awaitReason[v1alpha1.Account](w, "globex", "Active")
-	if extra := w.settle() - writes; extra > 4 {
+	if extra := w.settle() - writes; extra > 3 {
 		t.Errorf("%d writes after the first pass", extra)
 	}
 	w.must(want("the gateway's version", await[v1alpha1.MCPGateway](w, "shop").ResourceVersion, gateway.ResourceVersion))

@@ -102,7 +102,7 @@ func newManager(cluster *rest.Config, options Options) (manager.Manager, error) 
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
-	everything := cache.ByObject{Label: labels.Everything()}
+	everything := cache.ByObject{Label: labels.Everything(), Transform: dropBookkeeping}
 	caching := cacheOptions(options, render.ManagedByLabel, render.ManagedBy)
 	caching.ByObject = map[client.Object]cache.ByObject{
 		&v1alpha1.MCPGateway{}: everything, &v1alpha1.MCPToolSet{}: everything, &v1alpha1.Account{}: everything,
@@ -140,6 +140,16 @@ func cacheOptions(options Options, label, value string) cache.Options {
 		caching.DefaultNamespaces = map[string]cache.Config{options.WatchNamespace: {}}
 	}
 	return caching
+}
+
+// dropBookkeeping halves what a resource costs to cache. It is safe for Postern's
+// own kinds, of which the operator only patches metadata and updates status.
+func dropBookkeeping(cached any) (any, error) {
+	if resource, ok := cached.(client.Object); ok {
+		resource.SetManagedFields(nil)
+		delete(resource.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+	}
+	return cached, nil
 }
 
 // newCredentialCache is a cache of its own since one informer takes one label selector.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -17,7 +18,7 @@ import (
 
 func newOperatorCommand() *cobra.Command {
 	var options controllers.Options
-	var debug bool
+	var verbose bool
 	command := &cobra.Command{
 		Use:   "operator",
 		Short: "Run the controllers",
@@ -31,12 +32,16 @@ func newOperatorCommand() *cobra.Command {
 				return errors.New("--max-keys-per-account must be at least 1")
 			}
 			level := slog.LevelInfo
-			if debug {
+			if verbose {
 				level = slog.LevelDebug
 			}
 			options.Logger = logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 			log.SetLogger(options.Logger)
 			klog.SetLogger(options.Logger)
+			// Nearly all of the heap is the cache, which Go's default would double.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(35)
+			}
 			cluster, err := config.GetConfig()
 			if err != nil {
 				return err
@@ -56,6 +61,6 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&options.MetricsAddress, "metrics-listen", "", "address of /metrics (default: off)")
 	flags.StringVar(&options.HealthAddress, "health-listen", "", "address of /healthz and /readyz (default: off)")
 	flags.StringVar(&options.ManagementAddress, "management-listen", "", "address of the management API (default: off)")
-	flags.BoolVar(&debug, "debug", false, "log more")
+	flags.BoolVar(&verbose, "debug", false, "log more")
 	return command
 }

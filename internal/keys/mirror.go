@@ -16,8 +16,11 @@ const RestoreGrace = 15 * time.Minute
 const mirrorFormat = "v1"
 
 // Mirror writes slots as the value of AdmittedKeysAnnotation: the format, then
-// name=hash for each, apart by spaces.
+// name=hash for each, apart by spaces. No slots need no annotation, and give "".
 func Mirror(slots []v1alpha1.KeySlot) string {
+	if len(slots) == 0 {
+		return ""
+	}
 	words := []string{mirrorFormat}
 	for _, slot := range slots {
 		words = append(words, slot.Name+"="+string(slot.KeyHash))

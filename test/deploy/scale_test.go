@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -15,6 +16,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -66,21 +72,8 @@ func BenchmarkScale(b *testing.B) {
 }
 
 func (s *site) createAndAwait(gateways, accounts int) {
-	ready, err := s.Client.Watch(s.Context(), &v1alpha1.ApiKeyList{})
-	s.must(err)
-	defer ready.Stop()
 	var watching, creating errgroup.Group
-	watching.Go(func() error {
-		seen := map[string]bool{}
-		for event := range ready.ResultChan() {
-			if key, ok := event.Object.(*v1alpha1.ApiKey); ok && isReady(key.Status.Conditions) {
-				if seen[key.Name] = true; len(seen) == accounts*keys.DefaultLimit {
-					return nil
-				}
-			}
-		}
-		return fmt.Errorf("the watch ended with %d keys Ready", len(seen))
-	})
+	watching.Go(func() error { return s.awaitReadyKeys(accounts * keys.DefaultLimit) })
 
 	creating.SetLimit(16)
 	create := func(object client.Object) { creating.Go(func() error { return s.Client.Create(s.Context(), object) }) }
@@ -104,6 +97,27 @@ func (s *site) createAndAwait(gateways, accounts int) {
 		unready := slices.DeleteFunc(all.Items, func(gateway v1alpha1.MCPGateway) bool { return isReady(gateway.Status.Conditions) })
 		return equal("gateways not Ready", len(unready), 0)
 	})
+}
+
+// awaitReadyKeys uses an informer, since a busy API server drops plain watches.
+func (s *site) awaitReadyKeys(count int) error {
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			var all v1alpha1.ApiKeyList
+			return &all, s.Client.List(ctx, &all, &client.ListOptions{Raw: &options})
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return s.Client.Watch(ctx, &v1alpha1.ApiKeyList{}, &client.ListOptions{Raw: &options})
+		},
+	}
+	ready := map[string]bool{}
+	_, err := watchtools.UntilWithSync(s.Context(), source, &v1alpha1.ApiKey{}, nil, func(event watch.Event) (bool, error) {
+		if key := event.Object.(*v1alpha1.ApiKey); isReady(key.Status.Conditions) {
+			ready[key.Name] = true
+		}
+		return len(ready) == count, nil
+	})
+	return err
 }
 
 // standInPod is a Pod whose admin port says that it has the gateway's config.
