@@ -62,8 +62,6 @@ func (s *Server) Run(ctx context.Context, from source.Source) error {
 			if s.Ready != nil {
 				s.Ready("http://" + address + s.current.Load().engine.Catalog.Path)
 			}
-			// Reading a large spec takes many times the memory of serving it.
-			go debug.FreeOSMemory()
 		case err := <-failed:
 			return err
 		case <-ctx.Done():
