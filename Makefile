@@ -73,6 +73,6 @@ soak: ## Keep a server busy for 15 minutes, and check that it does not grow
 
 FUZZTIME ?= 10m
 fuzz: ## Fuzz each parser of our own: [FUZZTIME=10m]
-	go test -run '^$$' -fuzz FuzzJSONRPC -fuzztime $(FUZZTIME) ./server
-	go test -run '^$$' -fuzz FuzzFilter -fuzztime $(FUZZTIME) ./internal/rawjson
-	go test -run '^$$' -fuzz FuzzURI -fuzztime $(FUZZTIME) ./internal/catalog
+	go test -run '^$$' -fuzz FuzzJSONRPC -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./server
+	go test -run '^$$' -fuzz FuzzFilter -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./internal/rawjson
+	go test -run '^$$' -fuzz FuzzURI -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./internal/catalog

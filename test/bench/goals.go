@@ -10,7 +10,7 @@ import (
 type sample struct {
 	// cpu is per call, with Redis's share.
 	cpu, p50, p99 time.Duration
-	// peakBytes is the highest resident size so far.
+	// peakBytes is the highest resident size during the run, or any of the runs. Start-up is not included.
 	peakBytes int64
 }
 
@@ -23,7 +23,7 @@ func medianOf(samples []sample) sample {
 		cpu:       median(func(s sample) time.Duration { return s.cpu }),
 		p50:       median(func(s sample) time.Duration { return s.p50 }),
 		p99:       median(func(s sample) time.Duration { return s.p99 }),
-		peakBytes: samples[len(samples)-1].peakBytes,
+		peakBytes: slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.peakBytes, b.peakBytes) }).peakBytes,
 	}
 }
 

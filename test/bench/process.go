@@ -89,6 +89,12 @@ func cpuTime(processes ...*process) (time.Duration, error) {
 	return total, nil
 }
 
+// forgetPeak starts a new high-water mark at the present resident size.
+func (p *process) forgetPeak() error {
+	return os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", p.cmd.Process.Pid), []byte("5"), 0)
+}
+
+// peakBytes is the highest resident size since forgetPeak.
 func (p *process) peakBytes() (int64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")

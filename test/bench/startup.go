@@ -44,6 +44,7 @@ func startingServer() entrant {
 			err = server.await(func() error { return answers("http://" + address + "/api/mcp") })
 			ready := time.Since(start)
 			time.Sleep(l.duration)
+			err = errors.Join(err, server.forgetPeak())
 			resident, unread := server.peakBytes()
 			return sample{p50: ready, peakBytes: resident}, errors.Join(err, unread)
 		}}, nil

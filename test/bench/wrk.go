@@ -72,7 +72,7 @@ func (l *lab) underLoad(server *process, calls *traffic) (*subject, error) {
 // charged adds to a run's sample what the server and Redis spent on each of its calls.
 func (l *lab) charged(server *process, run func() (s sample, calls int64, err error)) (sample, error) {
 	before, err := cpuTime(server, l.redis)
-	if err != nil {
+	if err := errors.Join(err, server.forgetPeak()); err != nil {
 		return sample{}, err
 	}
 	s, calls, err := run()
