@@ -1,6 +1,7 @@
 package controllers_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -32,6 +37,38 @@ func (w *world) fill() {
 	w.awaitWorking("h1 h2 h3 h4 h5 h6 h7 h8")
 }
 
+// watchRevisions follows every revision of an account. Its result waits for the
+// latest, and returns the most slots that any of them listed.
+func (w *world) watchRevisions(name string) (mostSlots func() int) {
+	source := &cache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		return w.Watch(ctx, &v1alpha1.AccountList{}, &client.ListOptions{Namespace: w.namespace, Raw: &options})
+	}}
+	revisions, err := watchtools.NewRetryWatcherWithContext(w.Context(), await[v1alpha1.Account](w, name).ResourceVersion, source)
+	w.must(err)
+	var most int
+	var latest string
+	var mutex sync.Mutex
+	go func() {
+		for event := range revisions.ResultChan() {
+			if account, ok := event.Object.(*v1alpha1.Account); ok {
+				mutex.Lock()
+				most, latest = max(most, len(account.Status.Keys)), account.ResourceVersion
+				mutex.Unlock()
+			}
+		}
+	}()
+	return func() (slots int) {
+		w.eventually(func() error {
+			current := await[v1alpha1.Account](w, name).ResourceVersion
+			mutex.Lock()
+			defer mutex.Unlock()
+			slots = most
+			return want("the last revision seen", latest, current)
+		})
+		return slots
+	}
+}
+
 func TestFiftyKeysAtOnce(t *testing.T) {
 	for name, disturb := range map[string]func(*world) (mend func()){
 		"undisturbed": func(*world) func() { return func() {} },
@@ -49,18 +86,7 @@ func TestFiftyKeysAtOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := acme(t)
-			revisions, err := w.Watch(t.Context(), &v1alpha1.AccountList{}, client.InNamespace(w.namespace))
-			w.must(err)
-			var watching sync.WaitGroup
-			most := 0
-			watching.Go(func() {
-				for event := range revisions.ResultChan() {
-					if account, ok := event.Object.(*v1alpha1.Account); ok {
-						most = max(most, len(account.Status.Keys))
-					}
-				}
-			})
-
+			mostSlots := w.watchRevisions("acme")
 			mend := disturb(w)
 			var creating sync.WaitGroup
 			for i := range 50 {
@@ -94,9 +120,7 @@ func TestFiftyKeysAtOnce(t *testing.T) {
 
 			remove[v1alpha1.ApiKey](w, holders[0])
 			w.awaitWorking(strings.Join(slices.Sorted(slices.Values(append(holders[1:], oldestWaiting.Name))), " "))
-			revisions.Stop()
-			watching.Wait()
-			w.must(want("most slots in any revision", most, 8))
+			w.must(want("most slots in any revision", mostSlots(), 8))
 		})
 	}
 }

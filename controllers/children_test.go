@@ -37,10 +37,17 @@ func TestNothingIsWrittenWhenNothingChanged(t *testing.T) {
 	w.generatedKey("ci", "acme")
 	w.pods()
 	awaitReason[v1alpha1.ApiKey](w, "ci", "Admitted")
-	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving", "https://shop.test/mcp")
+
 	w.awaitConfig(hasTools("orders invoices"))
-	w.must(want("the gateway's generation", gateway.Generation, 1))
+	awaitReason[v1alpha1.MCPToolSet](w, "billing", "Accepted")
+	w.eventually(func() error {
+		mirror := await[v1alpha1.Account](w, "acme").Annotations[v1alpha1.AdmittedKeysAnnotation]
+		return want("mirrored", strings.Contains(mirror, "ci=sha256"), true)
+	})
+	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving")
 	writes := w.settle()
+	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving", "https://shop.test/mcp")
+	w.must(want("the gateway's generation", gateway.Generation, 1))
 
 	for i := range 20 {
 		patch[appsv1.Deployment](w, server, fmt.Sprintf("spec: {template: {metadata: {annotations: {foreign: '%d'}}}}", i))
