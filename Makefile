@@ -23,7 +23,8 @@ PORT ?= 8080
 demo: build ## Run an example with its backend and a fresh key: [EXAMPLE=ervazo] [PORT=8080]
 	@hack/demo/run.sh "$(EXAMPLE)" "$(PORT)"
 
-typecheck: ## Check the tests' TypeScript
+typecheck: ## Check the Lua scripts and the tests' TypeScript
+	"$$(hack/tools lua-language-server)" --check . --checklevel Warning
 	test/clients/install
 	"$$(hack/tools node)" test/clients/node_modules/.bin/tsc -p test/clients
 

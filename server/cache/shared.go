@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"log/slog"
 	"strings"
 	"sync"
@@ -70,12 +71,10 @@ func (s *shared) find(account, name string) (string, []byte, bool) {
 	return stamp, entry[len(stamp):], true
 }
 
-// generationScript returns the generation in KEYS[1], which it first sets to
-// ARGV[1] if there is none. Keeping an entry extends its ten minutes.
-var generationScript = redis.NewScript(`
-redis.call('SET', KEYS[1], ARGV[1], 'NX', 'EX', 600)
-return redis.call('GET', KEYS[1])
-`)
+//go:embed generation.lua
+var generationLua string
+
+var generationScript = redis.NewScript(generationLua)
 
 func (s *shared) startGeneration(account string) ([]byte, error) {
 	ctx, cancel := redisconn.Deadline()
@@ -84,27 +83,10 @@ func (s *shared) startGeneration(account string) ([]byte, error) {
 	return []byte(generation), err
 }
 
-// keepScript stores an entry unless its generation has passed. It returns 0 if
-// Redis is half full: the other half is kept for limits, which thus are never
-// evicted or refused room under any policy. KEYS are the generation and the
-// entry; ARGV are the stamp, the value and the lifetime in milliseconds.
-var keepScript = redis.NewScript(`
-local generation = redis.call('GET', KEYS[1])
-if not generation or ARGV[1]:sub(-#generation) ~= generation then return 1 end
+//go:embed keep.lua
+var keepLua string
 
-local info = redis.call('INFO', 'memory')
----@param name string
----@return number
-local function figure(name) return tonumber(info:match('\n' .. name .. ':(%d+)')) or 0 end
-local capacity = figure('maxmemory')
-if capacity == 0 then capacity = figure('total_system_memory') end
-local growth = #ARGV[1] + #ARGV[2] - redis.call('STRLEN', KEYS[2])
-if capacity > 0 and growth > 0 and figure('used_memory') + growth > capacity / 2 then return 0 end
-
-redis.call('SET', KEYS[2], ARGV[1] .. ARGV[2], 'PX', ARGV[3])
-if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[3]) then redis.call('PEXPIRE', KEYS[1], ARGV[3]) end
-return 1
-`)
+var keepScript = redis.NewScript(keepLua)
 
 func (s *shared) keep(account, name, stamp string, value []byte, ttl time.Duration) {
 	if epoch := s.lease.trustedEpoch(); epoch == "" || !strings.HasPrefix(stamp, epoch) {

@@ -3,6 +3,7 @@ package federation
 import (
 	"context"
 	"crypto/sha256"
+	_ "embed"
 	"encoding/hex"
 	"strings"
 	"sync"
@@ -61,9 +62,11 @@ func (p *Peers) get(ctx context.Context, key string) (value string) {
 	return value
 }
 
-const (
-	agreeScript = `redis.call('SET', KEYS[1], ARGV[1], 'NX') redis.call('PEXPIRE', KEYS[1], ARGV[2]) return redis.call('GET', KEYS[1])`
-	dropScript  = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end return 0`
+var (
+	//go:embed agree.lua
+	agreeScript string
+	//go:embed drop.lua
+	dropScript string
 )
 
 // agree proposes a value, and returns the one that was proposed first.

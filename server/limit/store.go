@@ -163,7 +163,7 @@ func (s *store) restore(r *restoration) error {
 	return restoreScript.Run(ctx, s.client, r.keys, append([]any{s.header(nil)}, r.numbers...)...).Err()
 }
 
-// header appends what logSource expects at the start of ARGV[1].
+// header appends what log.lua expects at the start of ARGV[1].
 func (s *store) header(to []byte) []byte {
 	window := int(s.window.Microseconds())
 	return pack(to, window, max(1, window/slotsPerWindow))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	_ "embed"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,37 +10,20 @@ import (
 	"time"
 )
 
-// The script builds its requests once. It has no response function, with which
-// wrk would spend more on a reply than the server does.
-const wrkScript = `
-local requests, last = {}, 0
-function init()
-  for i, token in ipairs(tokens) do
-    headers["Authorization"] = "Bearer " .. token
-    requests[i] = wrk.format(method, path, headers, body)
-  end
-end
-function request()
-  last = last % #requests + 1
-  return requests[last]
-end
-function done(summary, latency)
-  local e = summary.errors
-  print("tally", summary.requests, summary.bytes, e.status, e.connect + e.read + e.write + e.timeout,
-    latency:percentile(50), latency:percentile(99))
-end
-`
+//go:embed wrk.lua
+var wrkScript string
 
+// script calls wrk.lua with the traffic as its arguments.
 func (t *traffic) script() []byte {
-	script := fmt.Appendf(nil, "local method, path, body, headers, tokens = %q, %q, %q, {}, {\n", t.method, t.path, t.body)
+	script := fmt.Appendf(nil, "(function(...)\n%s\nend)(%q, %q, %q, {\n", wrkScript, t.method, t.path, t.body)
+	for name, value := range t.header {
+		script = fmt.Appendf(script, "[%q] = %q,\n", name, value)
+	}
+	script = append(script, "}, {\n"...)
 	for _, token := range t.tokens {
 		script = fmt.Appendf(script, "%q,\n", token)
 	}
-	script = append(script, "}\nif body == '' then body = nil end\n"...)
-	for name, value := range t.header {
-		script = fmt.Appendf(script, "headers[%q] = %q\n", name, value)
-	}
-	return append(script, wrkScript...)
+	return append(script, "})\n"...)
 }
 
 const (
