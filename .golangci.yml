@@ -50,6 +50,53 @@ linters:
           files: ["${base-path}/server/**", "!$test"]
           deny:
             - {pkg: github.com/postern-mcp/postern/controllers, desc: server and controllers never import each other}
+        # Within server: each layer is closed to all but those above it. What is not named is a leaf, below them all.
+        server-root:
+          files: ["${base-path}/server/*/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server$, desc: imports point down docs/architecture.md}
+        server-source:
+          files: ["${base-path}/server/*/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/source, desc: imports point down docs/architecture.md}
+        server-mcp-rest:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/source/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/mcp, desc: imports point down docs/architecture.md}
+            - {pkg: github.com/postern-mcp/postern/server/rest, desc: imports point down docs/architecture.md}
+        server-discovery-federation:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/discovery, desc: imports point down docs/architecture.md}
+            - {pkg: github.com/postern-mcp/postern/server/federation, desc: imports point down docs/architecture.md}
+        server-execute:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/execute, desc: imports point down docs/architecture.md}
+        server-auth:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/auth, desc: imports point down docs/architecture.md}
+        server-limit:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/limit, desc: imports point down docs/architecture.md}
+        server-cache:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth,limit}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/cache, desc: imports point down docs/architecture.md}
+        server-upstream:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth,limit,cache}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/upstream, desc: imports point down docs/architecture.md}
+        server-audit:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth,limit,cache,upstream}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/audit, desc: imports point down docs/architecture.md}
+        server-telemetry:
+          files: ["${base-path}/server/*/**", "!${base-path}/server/{source,mcp,rest,discovery,federation,execute,auth,limit,cache,upstream,audit}/**", "!$test"]
+          deny:
+            - {pkg: github.com/postern-mcp/postern/server/telemetry, desc: imports point down docs/architecture.md}
         controllers:
           files: ["${base-path}/controllers/**", "!$test"]
           deny:
