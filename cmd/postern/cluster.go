@@ -14,6 +14,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/inspect"
+	"github.com/postern-mcp/postern/internal/kubeclient"
 )
 
 // requestTimeout replaces kubectl's default, which is to wait for ever.
@@ -42,20 +43,13 @@ func (f *clusterFlags) addAllNamespaces(cmd *cobra.Command) {
 }
 
 func (f *clusterFlags) open() (*inspect.Cluster, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = f.kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
-	config, err := loader.ClientConfig()
+	config, namespace, err := kubeclient.Load(f.kubeconfig, &f.overrides)
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or pass --kubeconfig")
 	} else if err != nil {
 		return nil, err
 	}
 	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
-	namespace, _, err := loader.Namespace()
-	if err != nil {
-		return nil, err
-	}
 	if f.allNamespaces {
 		namespace = metav1.NamespaceAll
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/internal/kubeclient"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server"
 	"github.com/postern-mcp/postern/server/keyrequest"
@@ -102,14 +103,10 @@ func (f *serveFlags) files(morePaths []string) (source.Source, error) {
 func (f *serveFlags) cluster() (source.Source, error) {
 	overrides := &clientcmd.ConfigOverrides{}
 	overrides.Context.Namespace = f.namespace
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), overrides)
-	config, err := loader.ClientConfig()
+	config, namespace, err := kubeclient.Load("", overrides)
 	if err != nil {
 		return nil, fmt.Errorf("--gateway without -f needs a cluster: %w", err)
 	}
-	namespace, _, err := loader.Namespace()
-	if err == nil {
-		f.options.Keys, err = keyrequest.New(config, namespace, f.gateway)
-	}
+	f.options.Keys, err = keyrequest.New(config, namespace, f.gateway)
 	return source.Cluster{Config: config, Namespace: namespace, Gateway: f.gateway, Logger: f.options.Logger}, err
 }

@@ -113,7 +113,7 @@ func (v *View) AppendListings(dst []byte, tools []*Tool, roles []string, revisio
 // Structures reports whether a tool's results are sent as structured content too.
 // After a view's omit they might no longer fit the schema.
 func (v *View) Structures(tool *Tool, revision Revision) bool {
-	return v.Omit == nil && tool.Output.ShownIn(revision)
+	return v.Omit == nil && tool.Output.shownIn(revision)
 }
 
 // withURIs tells a model which URIs it can use, as few clients show it resources/list.

@@ -27,7 +27,7 @@ var ErrNoResource = errors.New("no such resource")
 // Resolve finds what uri means in the given groups of a view. Where several
 // resources fit equally, it prefers one that the roles open.
 func (v *View) Resolve(groups []*GroupView, uri string, write bool, roles []string) (Target, error) {
-	segments, query, err := ParseURI(uri)
+	segments, query, err := parseURI(uri)
 	if err != nil {
 		return Target{}, fmt.Errorf("the URI %.200q is not allowed: %w", uri, err)
 	}
@@ -183,7 +183,7 @@ func (s seeker) guardingTool(target Target) *Tool {
 
 // mayReach reports whether some arguments could give the request that path.
 func (r *Request) mayReach(path Segments) bool {
-	declared, _, _ := ParseURI(r.Template)
+	declared, _, _ := parseURI(r.Template)
 	return slices.EqualFunc(path, declared, func(segment, declared string) bool {
 		return strings.Contains(declared, "{") || resembles(segment, declared)
 	})

@@ -106,7 +106,7 @@ func (c *compiler) compileResource(spec *v1alpha1.Resource, group *v1alpha1.Reso
 }
 
 func (c *compiler) segments(uri string, path *field.Path) Segments {
-	segments, query, err := ParseURI(uri)
+	segments, query, err := parseURI(uri)
 	if err != nil {
 		c.fail(path, "%v", err)
 	} else if len(query) > 0 || pathVariable.MatchString(uri) {

@@ -160,8 +160,8 @@ func newOutput(schema rawjson.Value) *Output {
 	return &Output{schema: schema, isObject: string(schema.Get("type")) == `"object"`}
 }
 
-// ShownIn reports whether a revision can carry such results. Legacy ones take objects only.
-func (o *Output) ShownIn(revision Revision) bool {
+// shownIn reports whether a revision can carry such results. Legacy ones take objects only.
+func (o *Output) shownIn(revision Revision) bool {
 	return o != nil && (revision >= Modern || revision >= Rev20250618 && o.isObject)
 }
 

@@ -20,9 +20,9 @@ type Query []Pair
 // Pair is one parameter of a Query.
 type Pair struct{ Name, Value string }
 
-// ParseURI reads a resource URI: a path and a query. It resolves . and ..
+// parseURI reads a resource URI: a path and a query. It resolves . and ..
 // itself and refuses whatever an upstream could read as another path.
-func ParseURI(uri string) (Segments, Query, error) {
+func parseURI(uri string) (Segments, Query, error) {
 	if len(uri) > maxURILength {
 		return nil, nil, errors.New("it is longer than 8192 bytes")
 	}

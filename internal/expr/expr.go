@@ -123,15 +123,6 @@ func (p *Program) Run(ctx context.Context, input any, vars Vars) (any, error) {
 	}
 }
 
-// RunJSON is Run with the output encoded.
-func (p *Program) RunJSON(ctx context.Context, input any, vars Vars) (rawjson.Value, error) {
-	output, err := p.Run(ctx, input, vars)
-	if err != nil {
-		return nil, err
-	}
-	return Encode(output), nil
-}
-
 // Encode writes what a program gave, or a decoded value, as JSON.
 func Encode(value any) rawjson.Value {
 	data, _ := gojq.Marshal(value) // it never returns an error

@@ -23,8 +23,11 @@ func run(ctx context.Context, t *testing.T, source string) (string, error) {
 		t.Fatal(err)
 	}
 	input, _ := rawjson.Value(`{"big":9007199254740993,"cents":[0.1,"0.2",null],"note":"private"}`).Decode()
-	out, err := program.RunJSON(ctx, input, Vars{Args: map[string]any{"n": 3}})
-	return string(out), err
+	out, err := program.Run(ctx, input, Vars{Args: map[string]any{"n": 3}})
+	if err != nil {
+		return "", err
+	}
+	return string(Encode(out)), nil
 }
 
 func TestHelpers(t *testing.T) {

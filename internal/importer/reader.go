@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/postern-mcp/postern/internal/openapi"
+	"github.com/postern-mcp/postern/internal/origin"
 )
 
 const (
@@ -42,7 +43,7 @@ func newReader(document, upstream string, headers []header) (*reader, error) {
 	}
 	root.Fragment = ""
 	r := &reader{root: root, shown: root.Scheme + "://" + root.Host + root.Path, withheld: len(headers) > 0}
-	if api, err := url.Parse(upstream); err == nil && openapi.SameOrigin(api, root) {
+	if api, err := url.Parse(upstream); err == nil && origin.Same(api, root) {
 		r.headers, r.withheld = headers, false
 	}
 	return r, nil
@@ -89,7 +90,7 @@ func (r *reader) fetch(ctx context.Context, location *url.URL) ([]byte, error) {
 		request.Header.Set(h.name, h.value.Reveal())
 	}
 	client := http.Client{Timeout: fetchTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if location != r.root || !openapi.SameOrigin(next.URL, r.root) || len(via) > maxRedirects {
+		if location != r.root || !origin.Same(next.URL, r.root) || len(via) > maxRedirects {
 			return fmt.Errorf("it redirects to %s://%s%s; give that address if you mean it", next.URL.Scheme, next.URL.Host, next.URL.Path)
 		}
 		return nil

@@ -26,8 +26,8 @@ const Patience = 30 * time.Second
 var (
 	// ErrKeyLimit says that the account has all of its keys.
 	ErrKeyLimit = errors.New(keys.ReasonKeyLimitReached)
-	// ErrNoVerdict says that the operator did not answer in time.
-	ErrNoVerdict = errors.New("the operator has not admitted the key in time; check that it is running")
+	// errNoVerdict says that the operator did not answer in time.
+	errNoVerdict = errors.New("the operator has not admitted the key in time; check that it is running")
 )
 
 // Create mints a key and creates key, which may have a GenerateName, with its
@@ -107,7 +107,7 @@ func awaitVerdict(ctx context.Context, c client.Client, key *v1alpha1.ApiKey) er
 	})
 	switch {
 	case !decided:
-		return ErrNoVerdict
+		return errNoVerdict
 	case ready.Status == metav1.ConditionTrue:
 		return nil
 	case ready.Reason == keys.ReasonKeyLimitReached:

@@ -13,14 +13,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/secret"
+	"github.com/postern-mcp/postern/internal/wire"
 )
 
-const (
-	// modernRevision is spoken only with a gateway that speaks no earlier one.
-	modernRevision = "2026-07-28"
-	maxReplyBytes  = 512 << 20
-)
+const maxReplyBytes = 512 << 20
 
 // Client calls one endpoint.
 type Client struct {
@@ -58,14 +56,14 @@ func (c *Client) Call(ctx context.Context, tool string, arguments Arguments) (js
 }
 
 type params struct {
-	Name      string    `json:"name,omitempty"`
-	Arguments Arguments `json:"arguments,omitempty"`
-	Meta      *meta     `json:"_meta,omitempty"`
+	Name      string          `json:"name,omitempty"`
+	Arguments Arguments       `json:"arguments,omitempty"`
+	Meta      json.RawMessage `json:"_meta,omitempty"`
 }
 
-type meta struct {
-	Revision     string   `json:"io.modelcontextprotocol/protocolVersion"`
-	Capabilities struct{} `json:"io.modelcontextprotocol/clientCapabilities"`
+// modernMeta is sent only to a gateway that speaks no earlier revision.
+func modernMeta() json.RawMessage {
+	return fmt.Appendf(nil, "{%q:%q,%q:{}}", wire.MetaVersion, catalog.Modern, wire.MetaCapabilities)
 }
 
 type reply struct {
@@ -87,8 +85,8 @@ func (c *Client) do(ctx context.Context, method string, p params) (json.RawMessa
 	switch {
 	case r.Result != nil:
 		return r.Result, nil
-	case p.Meta == nil && slices.Contains(r.Error.Data.Supported, modernRevision):
-		p.Meta = &meta{Revision: modernRevision}
+	case p.Meta == nil && slices.Contains(r.Error.Data.Supported, catalog.Modern.String()):
+		p.Meta = modernMeta()
 		return c.do(ctx, method, p)
 	case r.Error.Message == "":
 		r.Error.Message = fmt.Sprintf("%.300q", bytes.TrimSpace(body))
@@ -119,10 +117,10 @@ func (c *Client) post(ctx context.Context, method string, p params) (status int,
 		request.Header.Set("Authorization", "Bearer "+key)
 	}
 	if p.Meta != nil {
-		request.Header.Set("MCP-Protocol-Version", p.Meta.Revision)
-		request.Header.Set("Mcp-Method", method)
+		request.Header.Set(wire.HeaderVersion, catalog.Modern.String())
+		request.Header.Set(wire.HeaderMethod, method)
 		if p.Name != "" {
-			request.Header.Set("Mcp-Name", p.Name)
+			request.Header.Set(wire.HeaderName, p.Name)
 		}
 	}
 	for name, values := range c.Header {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postern-mcp/postern/internal/origin"
 )
 
 // errUnresolved marks a $ref whose target is missing, as it is in a document that was cut short.
@@ -115,18 +117,6 @@ func (f *files) mayRead(location *url.URL) bool {
 	folder, _ := path.Split(f.root.Path)
 	// Some servers decode twice, take \ for /, or drop what follows a semicolon.
 	below, within := strings.CutPrefix(location.Path, folder)
-	return within && SameOrigin(location, f.root) && location.Opaque == "" &&
+	return within && origin.Same(location, f.root) && location.Opaque == "" &&
 		!strings.ContainsAny(below, `%\;`) && !slices.Contains(strings.Split(below, "/"), "..")
-}
-
-// SameOrigin reports whether two URLs have the same scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
-}
-
-func portOf(u *url.URL) string {
-	if u.Port() != "" {
-		return u.Port()
-	}
-	return map[string]string{"http": "80", "https": "443"}[u.Scheme]
 }

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/postern-mcp/postern/internal/origin"
 )
 
 // servers returns the URLs in a list of servers, with each variable at its default.
@@ -78,7 +80,7 @@ func (d *document) pathPrefix(op *operation, bases []*url.URL) (string, error) {
 	for _, server := range own {
 		for _, base := range bases {
 			below, ok := strings.CutPrefix(server.Path+"/", base.Path+"/")
-			if ok && (server.Host == "" || SameOrigin(server, base)) {
+			if ok && (server.Host == "" || origin.Same(server, base)) {
 				return strings.TrimSuffix("/"+below, "/"), nil
 			}
 		}

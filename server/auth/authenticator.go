@@ -136,7 +136,7 @@ func (a *Authenticator) withoutToken(ctx context.Context, attempt *Attempt) (*Ca
 	}
 	// A server on loopback that is called by another name is the target of DNS rebinding.
 	if anonymous := a.catalog.Spec.Auth.Anonymous; anonymous != nil && (!a.local || attempt.LocalHost) {
-		caller := NewCaller(SourceAnonymous, SourceAnonymous, attempt.Address, anonymous.Roles)
+		caller := newCaller(SourceAnonymous, SourceAnonymous, attempt.Address, anonymous.Roles)
 		caller.Quota = attempt.client()
 		return caller, noAccount, nil
 	}

@@ -39,8 +39,8 @@ const (
 	SourceAnonymous = "anonymous"
 )
 
-// NewCaller makes a caller who is limited per subject.
-func NewCaller(source, account, subject string, roles []string) *Caller {
+// newCaller makes a caller who is limited per subject.
+func newCaller(source, account, subject string, roles []string) *Caller {
 	principal := source + ":" + strconv.Quote(account) + ":" + strconv.Quote(subject)
 	return &Caller{
 		Identity: upstream.Identity{Account: account, Subject: subject, RoleList: strings.Join(roles, ",")},
@@ -48,8 +48,8 @@ func NewCaller(source, account, subject string, roles []string) *Caller {
 	}
 }
 
-// Identify runs an identity program on what an API or a token says of a caller.
-func Identify(ctx context.Context, source string, program *expr.Program, facts any) (*Caller, error) {
+// identify runs an identity program on what an API or a token says of a caller.
+func identify(ctx context.Context, source string, program *expr.Program, facts any) (*Caller, error) {
 	output, err := program.Run(ctx, facts, expr.Vars{})
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func Identify(ctx context.Context, source string, program *expr.Program, facts a
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", program.Where, err)
 	}
-	return NewCaller(source, account, subject, roles), nil
+	return newCaller(source, account, subject, roles), nil
 }
 
 // nameFrom is empty unless the value reaches an upstream unchanged in a header.

@@ -71,7 +71,7 @@ func (i *issuers) check(ctx context.Context, issuer, raw string) (*signIn, *Refu
 		return nil, invalidToken(oidc.ErrInvalid)
 	}
 	token.Claims = nil
-	caller, err := Identify(ctx, issuer, i.identities[issuer], claims)
+	caller, err := identify(ctx, issuer, i.identities[issuer], claims)
 	if err != nil {
 		return nil, noIdentity(err)
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/origin"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server/telemetry"
 	"github.com/postern-mcp/postern/server/tracing"
@@ -212,7 +213,7 @@ func (c *Client) Resolve(from []byte, link string) ([]byte, error) {
 	switch {
 	case err != nil || link == "":
 		return nil, errors.New("is not a URL")
-	case !c.isOwn(next):
+	case !origin.Same(next, c.URL):
 		return nil, errors.New("leads to another host")
 	case !strings.HasPrefix(next.EscapedPath()+"/", c.basePath+"/") || catalog.HasDotSegment(next.EscapedPath()):
 		return nil, errors.New("leads out of the upstream's base path")
@@ -226,10 +227,6 @@ func (c *Client) Resolve(from []byte, link string) ([]byte, error) {
 	}
 	next.RawQuery = strings.Join(kept, "&")
 	return bytes.ReplaceAll([]byte(next.RequestURI()), []byte(" "), []byte("%20")), nil
-}
-
-func (c *Client) isOwn(other *url.URL) bool {
-	return other.Scheme == c.URL.Scheme && strings.EqualFold(hostPort(other), c.route.address)
 }
 
 // Redact removes the upstream's address and every credential from text that it sent.

@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"net"
-	"net/url"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/origin"
 )
 
 // readBufferSize is also the most that a reply's headers may take.
@@ -32,16 +32,12 @@ type route struct {
 	proxyAuthorization string
 }
 
-func hostPort(u *url.URL) string {
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
-}
-
 func basicAuthorization(user, password string) string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
 }
 
 func newRoute(spec *catalog.Upstream, tlsConfig *tls.Config) (*route, error) {
-	r := &route{address: hostPort(spec.URL), timeout: min(spec.Timeout, 10*time.Second)}
+	r := &route{address: origin.Address(spec.URL), timeout: min(spec.Timeout, 10*time.Second)}
 	if spec.URL.Scheme == "https" {
 		r.tls = tlsConfig.Clone()
 		r.tls.ServerName = cmp.Or(r.tls.ServerName, spec.URL.Hostname())
@@ -55,7 +51,7 @@ func newRoute(spec *catalog.Upstream, tlsConfig *tls.Config) (*route, error) {
 		r.connect = func(address string) (net.Conn, error) { return dialer.Dial("tcp", address) }
 	case proxy.Scheme == "http" && r.tls == nil:
 		// Proxies commonly refuse to tunnel to any port but 443.
-		r.connect = func(string) (net.Conn, error) { return dialer.Dial("tcp", hostPort(proxy)) }
+		r.connect = func(string) (net.Conn, error) { return dialer.Dial("tcp", origin.Address(proxy)) }
 		r.origin = "http://" + spec.URL.Host
 		if password, given := proxy.User.Password(); given {
 			r.proxyAuthorization = basicAuthorization(proxy.User.Username(), password)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/origin"
 )
 
 // newSideClient is for the rare requests beside an upstream: to its token
@@ -40,7 +41,7 @@ func (c *Client) Fetch(ctx context.Context, address string, maxBytes int) ([]byt
 		return nil, errors.New("the document's address is not an http or https URL")
 	}
 	fetch := c.fetchElsewhere
-	if c.isOwn(location) {
+	if origin.Same(location, c.URL) {
 		fetch = c.fetchOwn
 	}
 	status, body, err := fetch(ctx, location, maxBytes)

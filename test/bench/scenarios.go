@@ -24,7 +24,6 @@ type entrant struct {
 
 const (
 	kb = 1 << 10
-	mb = 1 << 20
 	// slack is allowed where cost is to grow no faster than the work: on a
 	// shared machine CPU time moves by a fifth.
 	slack = 1.2
