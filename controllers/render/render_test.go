@@ -15,33 +15,27 @@ import (
 	"github.com/postern-mcp/postern/controllers/render"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/secret"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // TestGolden renders each testdata/NAME.in.yaml, and compares with NAME.out.yaml.
 func TestGolden(t *testing.T) {
-	inputs := must(filepath.Glob("testdata/*.in.yaml"))
+	inputs := testenv.Must(filepath.Glob("testdata/*.in.yaml"))
 	if len(inputs) == 0 {
 		t.Fatal("no cases")
 	}
 	for _, input := range inputs {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			var gateway v1alpha1.MCPGateway
-			must(0, yaml.UnmarshalStrict(must(os.ReadFile(input)), &gateway))
+			testenv.Must(0, yaml.UnmarshalStrict(testenv.Must(os.ReadFile(input)), &gateway))
 			got := rendered(&gateway)
 			golden := strings.Replace(input, ".in.", ".out.", 1)
 			if *update {
-				must(0, os.WriteFile(golden, []byte(got), 0o644))
+				testenv.Must(0, os.WriteFile(golden, []byte(got), 0o644))
 			}
-			if diff := cmp.Diff(string(must(os.ReadFile(golden))), got); diff != "" {
+			if diff := cmp.Diff(string(testenv.Must(os.ReadFile(golden))), got); diff != "" {
 				t.Errorf("if this is meant, run with -update:\n%s", diff)
 			}
 		})
@@ -54,7 +48,7 @@ func rendered(gateway *v1alpha1.MCPGateway) string {
 		found.Labels = map[string]string{v1alpha1.CredentialLabel: "true"}
 		return found
 	})
-	must(0, errs.ToAggregate())
+	testenv.Must(0, errs.ToAggregate())
 	desired := render.Gateway{
 		Settings:    render.Settings{Image: "postern:1", ValkeyImage: "valkey:1", ImagePullPolicy: "IfNotPresent", ImagePullSecrets: []string{"pull"}, OperatorNamespace: "postern-system"},
 		Object:      gateway,
@@ -63,7 +57,7 @@ func rendered(gateway *v1alpha1.MCPGateway) string {
 		PublicPaths: []string{"/api", "/mcp"},
 	}
 	documents := []string{"# " + render.URL(gateway.Namespace, gateway.Name, &gateway.Spec) + "\n"}
-	for _, child := range must(desired.Children()) {
+	for _, child := range testenv.Must(desired.Children()) {
 		// Readable, and free of gzip's bytes, which differ between Go releases.
 		if stored, isSecret := child.(*corev1.Secret); isSecret {
 			delete(stored.Data, bundle.SecretKey)
@@ -73,7 +67,7 @@ func rendered(gateway *v1alpha1.MCPGateway) string {
 			}
 			stored.Data = nil
 		}
-		documents = append(documents, string(must(yaml.Marshal(must(render.Applied(child))))))
+		documents = append(documents, string(testenv.Must(yaml.Marshal(testenv.Must(render.Applied(child))))))
 	}
 	return strings.Join(documents, "---\n")
 }

@@ -16,39 +16,34 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/postern-mcp/postern/test/testenv"
+)
 
 func TestThePushedImageIsTheArchivedOneAndRuns(t *testing.T) {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	defer server.Close()
 	o := options{tag: server.Listener.Addr().String() + "/team/gofmt:1", pkg: "cmd/gofmt", arch: runtime.GOARCH, output: filepath.Join(t.TempDir(), "a", "b.tar")}
-	archived := must(tarball.ImageFromPath(must(run(o)), nil))
+	archived := testenv.Must(tarball.ImageFromPath(testenv.Must(run(o)), nil))
 	o.push = true
-	pushed := must(remote.Image(must(name.NewTag(must(run(o))))))
-	if a, b := must(archived.ConfigName()), must(pushed.ConfigName()); a != b {
+	pushed := testenv.Must(remote.Image(testenv.Must(name.NewTag(testenv.Must(run(o))))))
+	if a, b := testenv.Must(archived.ConfigName()), testenv.Must(pushed.ConfigName()); a != b {
 		t.Errorf("two builds differ: %s, %s", a, b)
 	}
 
-	config := must(pushed.ConfigFile()).Config
+	config := testenv.Must(pushed.ConfigFile()).Config
 	files := tar.NewReader(mutate.Extract(pushed))
-	if file := must(files.Next()); "/"+file.Name != config.Entrypoint[0] || config.User != "65532:65532" {
+	if file := testenv.Must(files.Next()); "/"+file.Name != config.Entrypoint[0] || config.User != "65532:65532" {
 		t.Errorf("the image holds %s, and runs %+v", file.Name, config)
 	}
 	binary := filepath.Join(t.TempDir(), "gofmt")
-	if err := os.WriteFile(binary, must(io.ReadAll(files)), 0o700); err != nil {
+	if err := os.WriteFile(binary, testenv.Must(io.ReadAll(files)), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	if extra, err := files.Next(); err == nil {
 		t.Errorf("the image also holds %s", extra.Name)
 	}
 	if runtime.GOOS == "linux" {
-		must(exec.Command(binary, "main.go").Output())
+		testenv.Must(exec.Command(binary, "main.go").Output())
 	}
 }

@@ -21,18 +21,12 @@ import (
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/secret"
+	"github.com/postern-mcp/postern/test/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func parse[T any](text string) *T {
 	var parsed T
-	return must(&parsed, yaml.UnmarshalStrict([]byte(text), &parsed))
+	return testenv.Must(&parsed, yaml.UnmarshalStrict([]byte(text), &parsed))
 }
 
 func holding(data map[string]string) bundle.Lookup {
@@ -69,8 +63,8 @@ spec:
 
 func TestFormat1OpensWhole(t *testing.T) {
 	revealed := cmp.Transformer("Reveal", secret.Value.Reveal)
-	for name, encoded := range map[string][]byte{"stored": must(os.ReadFile("testdata/format-1.json.gz")), "fresh": must(bundle.Encode(sample(t)))} {
-		if diff := cmp.Diff(sample(t), must(bundle.Decode(encoded)), revealed); diff != "" {
+	for name, encoded := range map[string][]byte{"stored": testenv.Must(os.ReadFile("testdata/format-1.json.gz")), "fresh": testenv.Must(bundle.Encode(sample(t)))} {
+		if diff := cmp.Diff(sample(t), testenv.Must(bundle.Decode(encoded)), revealed); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -85,7 +79,7 @@ func TestEncodingAndRevisionDependOnContentAlone(t *testing.T) {
 		b.Stamp([]byte(salt))
 		return b
 	}
-	if !bytes.Equal(must(bundle.Encode(stamped("salt", "a"))), must(bundle.Encode(stamped("salt", "a")))) {
+	if !bytes.Equal(testenv.Must(bundle.Encode(stamped("salt", "a"))), testenv.Must(bundle.Encode(stamped("salt", "a")))) {
 		t.Error("equal bundles give different bytes")
 	}
 	if revisions := sets.New(stamped("salt", "a").Revision, stamped("salt", "b").Revision, stamped("other", "a").Revision); len(revisions) != 3 {
@@ -97,8 +91,8 @@ func TestWhatCannotBeStoredOrReadSaysWhy(t *testing.T) {
 	for plain, message := range map[string]string{`{"format":2,"spec":[]}`: "upgrade", `{}`: "no format", `{"format":1`: "unexpected EOF"} {
 		var encoded bytes.Buffer
 		compressor := gzip.NewWriter(&encoded)
-		must(compressor.Write([]byte(plain)))
-		must(0, compressor.Close())
+		testenv.Must(compressor.Write([]byte(plain)))
+		testenv.Must(0, compressor.Close())
 		if _, err := bundle.Decode(encoded.Bytes()); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("%s: got %v, want %q", plain, err, message)
 		}

@@ -72,13 +72,6 @@ spec:
 
 func stream(documents ...string) string { return strings.Join(documents, "---\n") }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // contents is what a server would get from the paths.
 func contents(t *testing.T, paths ...string) string {
 	t.Helper()
@@ -86,9 +79,9 @@ func contents(t *testing.T, paths ...string) string {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	b, _ := set.Bundle(must(set.Gateway("")))
+	b, _ := set.Bundle(testenv.Must(set.Gateway("")))
 	token := b.Secrets[v1alpha1.SecretKeyRef{Name: "api", Key: "token"}].Reveal()
-	return string(must(json.MarshalIndent([]any{b.Namespace, b.Spec, token, set.Accounts, set.Keys}, "", " ")))
+	return string(testenv.Must(json.MarshalIndent([]any{b.Namespace, b.Spec, token, set.Accounts, set.Keys}, "", " ")))
 }
 
 func TestFilesAsUsersSaveThemReadTheSame(t *testing.T) {
@@ -96,7 +89,7 @@ func TestFilesAsUsersSaveThemReadTheSame(t *testing.T) {
 	clean := stream(documents...)
 	var asJSON []string
 	for _, document := range documents {
-		asJSON = append(asJSON, string(must(yaml.YAMLToJSON([]byte(document)))))
+		asJSON = append(asJSON, string(testenv.Must(yaml.YAMLToJSON([]byte(document)))))
 	}
 	list := `{"apiVersion":"v1","kind":"List","items":[` + strings.Join(asJSON, ",\n\t") + `]}`
 	want := contents(t, testenv.WriteFile(t, "clean.yaml", clean))
@@ -106,7 +99,7 @@ func TestFilesAsUsersSaveThemReadTheSame(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM":                    "\ufeff" + clean,
 		"CRLF":                   strings.ReplaceAll(clean, "\n", "\r\n"),
-		"UTF-16 from PowerShell": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"UTF-16 from PowerShell": testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"no last newline":        strings.TrimSpace(clean),
 		"comments and empties":   "# ours\n---\n\n---\n" + strings.ReplaceAll(clean, "---\n", "--- # next\n# nothing\n---\n") + "---\n...\n",
 		"JSON stream":            strings.Join(asJSON, "\n"),
@@ -114,7 +107,7 @@ func TestFilesAsUsersSaveThemReadTheSame(t *testing.T) {
 		"JSON escapes":           strings.NewReplacer("🙂", `\ud83d\ude42`, "/", `\/`).Replace(list),
 		"JSON array":             "[" + strings.Join(asJSON, ",") + "]",
 		"JSON documents":         strings.Join(asJSON, "\n---\n"),
-		"List":                   string(must(yaml.JSONToYAML([]byte(list)))),
+		"List":                   string(testenv.Must(yaml.JSONToYAML([]byte(list)))),
 		"base64 data":            strings.Replace(clean, "stringData:\n  token: hunter2", "data:\n  token: aHVudGVyMgo=", 1),
 		"anchors":                strings.Replace(clean, "{name: acme}\n  gatewayRef: {name: shop}", "&ref {name: acme}\n  gatewayRef: {<<: *ref, name: shop}", 1),
 		"empty fields":           strings.Replace(clean, "  name: acme\n", "  name: acme\n  labels:\nspec:\n", 1),
@@ -210,10 +203,10 @@ func TestValuesSurviveYAMLAndJSON(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "m")
 	rapid.Check(t, func(r *rapid.T) {
 		name := rapid.StringMatching(`[a-zA-Z0-9 :#]{1,3}`)
-		example := must(json.Marshal(map[string]any{"examples": rapid.SliceOfN(rapid.MapOfN(name, scalar, 0, 3), 1, 3).Draw(r, "example")}))
+		example := testenv.Must(json.Marshal(map[string]any{"examples": rapid.SliceOfN(rapid.MapOfN(name, scalar, 0, 3), 1, 3).Draw(r, "example")}))
 		asJSON := fmt.Sprintf(`{"apiVersion":"postern.dev/v1alpha1","kind":"MCPToolSet","metadata":{"name":"t"},"spec":{"gatewayRef":{"name":"g"},
 			"tools":[{"name":"t","description":"d","request":{"path":"/"},"input":%s}]}}`, example)
-		for _, text := range []string{asJSON, string(must(yaml.JSONToYAML([]byte(asJSON))))} {
+		for _, text := range []string{asJSON, string(testenv.Must(yaml.JSONToYAML([]byte(asJSON))))} {
 			write(t, path, text)
 			set, problems := manifest.Load(path)
 			if len(problems) > 0 {

@@ -12,41 +12,24 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/postern-mcp/postern/api/v1alpha1"
-	"github.com/postern-mcp/postern/internal/secret"
-	"github.com/postern-mcp/postern/server/redisconn"
 	"github.com/postern-mcp/postern/test/testenv"
 )
 
 var summary = Key{Account: "acme", Scope: "ada", URI: "/summary?days=7", Variant: "monday"}
 
-func want[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func connect(t testing.TB, url string) redis.UniversalClient {
-	t.Helper()
-	client, err := redisconn.Open(secret.New(url), "", nil)
-	want(t, "error", err, nil)
-	t.Cleanup(func() { client.Close() })
-	return client
-}
-
 func open(t testing.TB, o Options) *Cache {
 	t.Helper()
 	o.Namespace, o.Gateway, o.Logger = "ns", "gw", slog.New(slog.DiscardHandler)
 	c, err := New(o)
-	want(t, "error", err, nil)
+	testenv.Want(t, "error", err, nil)
 	t.Cleanup(c.Close)
 	return c
 }
 
-func replica(t testing.TB, url string) *Cache { return open(t, Options{Redis: connect(t, url)}) }
+func replica(t testing.TB, url string) *Cache {
+	return open(t, Options{Redis: testenv.RedisClient(t, url)})
+}
 
 // read returns what c answers when a computation would give fresh.
 func read(t testing.TB, c *Cache, key Key, fresh string) string {
@@ -93,7 +76,7 @@ func TestOnlyTheSameKeySharesAnEntry(t *testing.T) {
 		long.URI = strings.Repeat("x", 2*maxURIBytes)
 		fill(t, summary, "first", a, b)
 		fill(t, long, "long", a, b)
-		want(t, "the same key", read(t, b, summary, "second"), "first")
+		testenv.Want(t, "the same key", read(t, b, summary, "second"), "first")
 		for _, other := range []Key{
 			{"globex", summary.Scope, summary.URI, summary.Variant},
 			{summary.Account, "ben", summary.URI, summary.Variant},
@@ -102,7 +85,7 @@ func TestOnlyTheSameKeySharesAnEntry(t *testing.T) {
 			{summary.Account, summary.Scope + "/", summary.URI[1:], summary.Variant},
 			{long.Account, long.Scope, long.URI + "y", long.Variant},
 		} {
-			want(t, fmt.Sprintf("%.60v", other), read(t, b, other, "its own"), "its own")
+			testenv.Want(t, fmt.Sprintf("%.60v", other), read(t, b, other, "its own"), "its own")
 		}
 	})
 }
@@ -113,10 +96,10 @@ func TestAWriteEndsItsAccountsEntriesEverywhere(t *testing.T) {
 		fill(t, other, "untouched", a, b)
 		fill(t, summary, "before", a, b)
 		end := a.BeginWrite(t.Context(), "acme")
-		want(t, "during", read(t, b, summary, "during"), "during")
+		testenv.Want(t, "during", read(t, b, summary, "during"), "during")
 		end()
-		want(t, "after", read(t, b, summary, "after"), "after")
-		want(t, "another account", read(t, b, other, "computed"), "untouched")
+		testenv.Want(t, "after", read(t, b, summary, "after"), "after")
+		testenv.Want(t, "another account", read(t, b, other, "computed"), "untouched")
 	})
 }
 
@@ -137,7 +120,7 @@ func TestASlowReadFromBeforeAWriteIsNeitherJoinedNorKept(t *testing.T) {
 		fill(t, summary, "after", b)
 		close(release)
 		slow.Wait()
-		want(t, "once the slow read has ended", read(t, a, summary, "computed"), "after")
+		testenv.Want(t, "once the slow read has ended", read(t, a, summary, "computed"), "after")
 	})
 }
 
@@ -159,7 +142,7 @@ func TestConcurrentMissesComputeOnce(t *testing.T) {
 			})
 		}
 		readers.Wait()
-		want(t, "computations", computed.Load(), 1)
+		testenv.Want(t, "computations", computed.Load(), 1)
 	})
 }
 
@@ -183,7 +166,7 @@ func TestOneCallersDepartureFailsNoOther(t *testing.T) {
 			go func() { answer <- read(t, c, summary, "taken over") }()
 			synctest.Wait()
 			cancel()
-			want(t, name, <-answer, "taken over")
+			testenv.Want(t, name, <-answer, "taken over")
 		})
 	}
 }
@@ -193,9 +176,9 @@ func TestErrorsAndHugeResultsAreNotKept(t *testing.T) {
 		fill(t, Key{}, "warm", a, b)
 		failure := errors.New("the upstream failed")
 		_, err := a.Get(t.Context(), summary, 0, func(context.Context) ([]byte, error) { return []byte("half"), failure })
-		want(t, "error", err, failure)
-		want(t, "a huge result's length", len(read(t, a, summary, strings.Repeat("x", maxEntryBytes+1))), maxEntryBytes+1)
-		want(t, "afterwards", read(t, b, summary, "small"), "small")
+		testenv.Want(t, "error", err, failure)
+		testenv.Want(t, "a huge result's length", len(read(t, a, summary, strings.Repeat("x", maxEntryBytes+1))), maxEntryBytes+1)
+		testenv.Want(t, "afterwards", read(t, b, summary, "small"), "small")
 	})
 }
 
@@ -204,15 +187,15 @@ func TestInProcessEntriesExpireAndAreBounded(t *testing.T) {
 		c := open(t, Options{Spec: v1alpha1.Cache{TTL: "1h"}})
 		read(t, c, summary, "first")
 		time.Sleep(time.Hour - time.Second)
-		want(t, "just before", read(t, c, summary, "second"), "first")
+		testenv.Want(t, "just before", read(t, c, summary, "second"), "first")
 		time.Sleep(time.Second)
-		want(t, "at its end", read(t, c, summary, "second"), "second")
+		testenv.Want(t, "at its end", read(t, c, summary, "second"), "second")
 
 		for i := range 100 {
 			read(t, c, Key{URI: fmt.Sprint(i)}, strings.Repeat("x", 1<<20))
-			want(t, "an entry in use", read(t, c, summary, "third"), "second")
+			testenv.Want(t, "an entry in use", read(t, c, summary, "third"), "second")
 		}
-		want(t, "entries held", c.store.(*memory).entries.Len(), 1+11)
+		testenv.Want(t, "entries held", c.store.(*memory).entries.Len(), 1+11)
 	})
 }
 
@@ -233,22 +216,22 @@ func TestTheVariablesWin(t *testing.T) {
 		{map[string]string{"CACHE_REDIS_URL": nowhere, "REDIS_URL": others.URL}, others, "mcp:logical:v1:", 24 * time.Hour},
 		{map[string]string{"REDIS_URL": nowhere, "X_REDIS_URL": others.URL}, others, "mcp:logical:v1:", 24 * time.Hour},
 	} {
-		cache := open(t, Options{Spec: spec, Redis: connect(t, gateways.URL), Getenv: func(name string) string { return c.env[name] }})
+		cache := open(t, Options{Spec: spec, Redis: testenv.RedisClient(t, gateways.URL), Getenv: func(name string) string { return c.env[name] }})
 		fill(t, summary, "kept", cache)
-		client := connect(t, c.in.URL)
+		client := testenv.RedisClient(t, c.in.URL)
 		names := client.Keys(t.Context(), c.prefix+"*").Val()
-		want(t, fmt.Sprint("keys under ", c.env), len(names), 1)
-		want(t, "name", names[0][:len(names[0])-32], c.prefix+"{ns/gw}:acme:/summary?days=7:")
-		want(t, "lifetime", client.TTL(t.Context(), names[0]).Val().Round(time.Hour), c.ttl)
+		testenv.Want(t, fmt.Sprint("keys under ", c.env), len(names), 1)
+		testenv.Want(t, "name", names[0][:len(names[0])-32], c.prefix+"{ns/gw}:acme:/summary?days=7:")
+		testenv.Want(t, "lifetime", client.TTL(t.Context(), names[0]).Val().Round(time.Hour), c.ttl)
 
 		client.Del(t.Context(), names...)
-		want(t, "once deleted from outside", read(t, cache, summary, "anew"), "anew")
+		testenv.Want(t, "once deleted from outside", read(t, cache, summary, "anew"), "anew")
 		client.Del(t.Context(), names...)
 		cache.Close()
 	}
 
 	off := open(t, Options{Spec: spec, Getenv: func(name string) string { return map[string]string{"X_ENABLED": "false"}[name] }})
-	want(t, "turned off", read(t, off, summary, "a")+read(t, off, summary, "b"), "ab")
+	testenv.Want(t, "turned off", read(t, off, summary, "a")+read(t, off, summary, "b"), "ab")
 
 	for name, value := range map[string]string{"X_ENABLED": "maybe", "X_TTL_SECONDS": "1h", "X_REDIS_URL": "redis://:pass/word@host"} {
 		_, err := New(Options{Spec: spec, Getenv: func(asked string) string { return map[string]string{name: value}[asked] }})

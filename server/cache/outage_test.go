@@ -28,14 +28,14 @@ func TestAWriteIsSeenThoughRedisWasAwayForTheWriter(t *testing.T) {
 			read(t, reader, summary, "before")
 			link.Cut()
 			end()
-			want(t, "the next read", read(t, reader, summary, "after"), "after")
+			testenv.Want(t, "the next read", read(t, reader, summary, "after"), "after")
 
 			// If each of these waited for Redis, the test would not end in time.
 			for i := range 2000 {
 				writer.BeginWrite(t.Context(), "acme")()
 				value := fmt.Sprint("write ", i)
-				want(t, "on the reader", read(t, reader, summary, value), value)
-				want(t, "on the writer", read(t, writer, summary, value), value)
+				testenv.Want(t, "on the reader", read(t, reader, summary, value), value)
+				testenv.Want(t, "on the writer", read(t, writer, summary, value), value)
 			}
 			link.Heal()
 			fill(t, summary, "healed", reader, writer)
@@ -60,13 +60,13 @@ func TestARedisThatReturnsWithOldDataServesNone(t *testing.T) {
 	first := replica(t, server.URL)
 	fill(t, summary, "before", first)
 	first.Close()
-	want(t, "error", connect(t, server.URL).Save(t.Context()).Err(), nil)
+	testenv.Want(t, "error", testenv.RedisClient(t, server.URL).Save(t.Context()).Err(), nil)
 	writer := replica(t, server.URL)
 	writer.BeginWrite(t.Context(), "acme")()
 	writer.Close()
 
 	server.Restart(t)
-	want(t, "entries restored", len(connect(t, server.URL).Keys(t.Context(), defaultPrefix+"*").Val()), 1)
+	testenv.Want(t, "entries restored", len(testenv.RedisClient(t, server.URL).Keys(t.Context(), defaultPrefix+"*").Val()), 1)
 	fill(t, summary, "after", replica(t, server.URL))
 }
 
@@ -80,12 +80,12 @@ func TestAnEmptyRedisDoesNotHideAWriterThatIsCutOff(t *testing.T) {
 	fill(t, summary, "before", writer, reader)
 	link.Cut()
 	server.Restart(t)
-	client := connect(t, server.URL)
+	client := testenv.RedisClient(t, server.URL)
 	testenv.Eventually(t, func() error { return client.HGet(t.Context(), statePrefix+"{ns/gw}", "epoch").Err() })
 
 	read(t, reader, summary, "before")
 	writer.BeginWrite(t.Context(), "acme")()
-	want(t, "the next read", read(t, reader, summary, "after"), "after")
+	testenv.Want(t, "the next read", read(t, reader, summary, "after"), "after")
 }
 
 func TestTheCacheWaitsForReplicasThatOnlyTheClusterKnows(t *testing.T) {
@@ -106,7 +106,7 @@ func TestTheCacheWaitsForReplicasThatOnlyTheClusterKnows(t *testing.T) {
 func TestAReplicaThatLeavesOrDiesHoldsNobodyUp(t *testing.T) {
 	t.Parallel()
 	url := testenv.Redis(t).URL
-	client, leaver, c := connect(t, url), replica(t, url), replica(t, url)
+	client, leaver, c := testenv.RedisClient(t, url), replica(t, url), replica(t, url)
 	fill(t, summary, "before", leaver, c)
 	end := leaver.BeginWrite(t.Context(), "globex")
 	leaver.Close()
@@ -119,7 +119,7 @@ func TestAReplicaThatLeavesOrDiesHoldsNobodyUp(t *testing.T) {
 		return nil
 	}
 	testenv.Eventually(t, func() error { return replicas(1) })
-	want(t, "after a clean departure", read(t, c, summary, "computed"), "before")
+	testenv.Want(t, "after a clean departure", read(t, c, summary, "computed"), "before")
 
 	killed := testenv.Redis(t)
 	killed.Kill()
@@ -142,7 +142,7 @@ func TestTheCacheLeavesRoomForLimits(t *testing.T) {
 	t.Parallel()
 	for _, policy := range []string{"noeviction", "volatile-ttl", "allkeys-lru"} {
 		server := testenv.Redis(t, "--maxmemory", "16mb", "--maxmemory-policy", policy)
-		client := connect(t, server.URL)
+		client := testenv.RedisClient(t, server.URL)
 		limiter := limit.New(limit.Options{Window: time.Hour, Logger: slog.New(slog.DiscardHandler)})
 		limiter.SetRedis(client)
 		quota := &limit.Quota{Key: "k", Limit: 10}
@@ -153,10 +153,10 @@ func TestTheCacheLeavesRoomForLimits(t *testing.T) {
 		for i := range 200 {
 			read(t, c, Key{URI: fmt.Sprint(i)}, strings.Repeat("x", 200<<10))
 		}
-		want(t, policy+": evicted", client.InfoMap(t.Context(), "stats").Item("Stats", "evicted_keys"), "0")
-		want(t, policy+": some entries were kept", client.DBSize(t.Context()).Val() > 20, true)
-		want(t, policy+": the limit's count", limiter.Charge(quota, 1).Remaining, 5)
-		want(t, policy+": Redis down", limiter.RedisDown(), false)
+		testenv.Want(t, policy+": evicted", client.InfoMap(t.Context(), "stats").Item("Stats", "evicted_keys"), "0")
+		testenv.Want(t, policy+": some entries were kept", client.DBSize(t.Context()).Val() > 20, true)
+		testenv.Want(t, policy+": the limit's count", limiter.Charge(quota, 1).Remaining, 5)
+		testenv.Want(t, policy+": Redis down", limiter.RedisDown(), false)
 		limiter.Close()
 		c.BeginWrite(t.Context(), "acme")()
 		fill(t, summary, "later", c)

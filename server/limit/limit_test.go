@@ -11,10 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
-	"github.com/postern-mcp/postern/internal/secret"
-	"github.com/postern-mcp/postern/server/redisconn"
 	"github.com/postern-mcp/postern/test/testenv"
 )
 
@@ -24,22 +20,12 @@ func newLimiter(t testing.TB, window time.Duration) *Limiter {
 	return l
 }
 
-func connect(t testing.TB, url string) redis.UniversalClient {
-	t.Helper()
-	client, err := redisconn.Open(secret.New(url), "", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { client.Close() })
-	return client
-}
-
 // replicas returns a limiter for each URL, once they know of each other.
 func replicas(t testing.TB, window time.Duration, urls ...string) []*Limiter {
 	t.Helper()
 	var all []*Limiter
 	for _, url := range urls {
-		client := connect(t, url)
+		client := testenv.RedisClient(t, url)
 		l := newLimiter(t, window)
 		l.SetRedis(client)
 		all = append(all, l)
@@ -77,13 +63,6 @@ func rush(all []*Limiter, q Quota, each int) int {
 	return int(granted.Load())
 }
 
-func want[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %+v, want %+v", what, got, want)
-	}
-}
-
 // inBothModes runs a test in process, and on two replicas that share a Redis.
 // The window is an hour, so the machine's speed does not matter.
 func inBothModes(t *testing.T, test func(t *testing.T, a, b *Limiter)) {
@@ -96,7 +75,7 @@ func inBothModes(t *testing.T, test func(t *testing.T, a, b *Limiter)) {
 		url := testenv.Redis(t).URL
 		all := replicas(t, time.Hour, url, url)
 		test(t, all[0], all[1])
-		want(t, "Redis down", all[0].RedisDown() || all[1].RedisDown(), false)
+		testenv.Want(t, "Redis down", all[0].RedisDown() || all[1].RedisDown(), false)
 	})
 }
 
@@ -105,14 +84,14 @@ func TestRemainingCountsDownOverReplicas(t *testing.T) {
 		q := &Quota{Key: ForKey("k"), Limit: 100}
 		for i := range 100 {
 			d := []*Limiter{a, b}[i%2].Charge(q, 1)
-			want(t, "decision", d, Decision{Allowed: true, Limit: 100, Remaining: 99 - i, Reset: d.Reset})
-			want(t, "reset", d.Reset.Round(10*time.Minute), time.Hour)
+			testenv.Want(t, "decision", d, Decision{Allowed: true, Limit: 100, Remaining: 99 - i, Reset: d.Reset})
+			testenv.Want(t, "reset", d.Reset.Round(10*time.Minute), time.Hour)
 		}
 		d := a.Charge(q, 1)
-		want(t, "refusal", d, Decision{Limit: 100, Reset: d.RetryAfter, RetryAfter: d.RetryAfter})
-		want(t, "wait", d.RetryAfter.Round(10*time.Minute), time.Hour)
-		want(t, "another key", a.Charge(&Quota{Key: ForKey("other"), Limit: 100}, 1).Remaining, 99)
-		want(t, "after the limit is raised", a.Charge(&Quota{Key: q.Key, Limit: 101}, 1).Allowed, true)
+		testenv.Want(t, "refusal", d, Decision{Limit: 100, Reset: d.RetryAfter, RetryAfter: d.RetryAfter})
+		testenv.Want(t, "wait", d.RetryAfter.Round(10*time.Minute), time.Hour)
+		testenv.Want(t, "another key", a.Charge(&Quota{Key: ForKey("other"), Limit: 100}, 1).Remaining, 99)
+		testenv.Want(t, "after the limit is raised", a.Charge(&Quota{Key: q.Key, Limit: 101}, 1).Allowed, true)
 	})
 }
 
@@ -129,7 +108,7 @@ func TestChargesThatShareARoundEachGetTheirOwnRemaining(t *testing.T) {
 		}
 		calls.Wait()
 		for remaining := range seen {
-			want(t, fmt.Sprint("grants with ", remaining, " left"), seen[remaining].Load(), 1)
+			testenv.Want(t, fmt.Sprint("grants with ", remaining, " left"), seen[remaining].Load(), 1)
 		}
 	})
 }
@@ -137,10 +116,10 @@ func TestChargesThatShareARoundEachGetTheirOwnRemaining(t *testing.T) {
 func TestABatchIsGrantedWholeOrCostsNothing(t *testing.T) {
 	inBothModes(t, func(t *testing.T, a, b *Limiter) {
 		q := &Quota{Key: "k", Limit: 10}
-		want(t, "wait for more than the limit", a.Charge(q, 11).RetryAfter, time.Hour)
-		want(t, "left after 7", a.Charge(q, 7).Remaining, 3)
-		want(t, "4 more", b.Charge(q, 4).Allowed, false)
-		want(t, "singles after that", rush([]*Limiter{a, b}, *q, 5), 3)
+		testenv.Want(t, "wait for more than the limit", a.Charge(q, 11).RetryAfter, time.Hour)
+		testenv.Want(t, "left after 7", a.Charge(q, 7).Remaining, 3)
+		testenv.Want(t, "4 more", b.Charge(q, 4).Allowed, false)
+		testenv.Want(t, "singles after that", rush([]*Limiter{a, b}, *q, 5), 3)
 	})
 }
 
@@ -148,8 +127,8 @@ func TestBurstIsTheMostAtOnce(t *testing.T) {
 	inBothModes(t, func(t *testing.T, a, b *Limiter) {
 		for burst := 1; burst <= 7; burst++ {
 			q := Quota{Key: fmt.Sprint(burst), Limit: 12, Burst: burst}
-			want(t, "granted", rush([]*Limiter{a, b}, q, 10), burst)
-			want(t, "wait", a.Charge(&q, 1).RetryAfter.Round(5*time.Minute), 5*time.Minute)
+			testenv.Want(t, "granted", rush([]*Limiter{a, b}, q, 10), burst)
+			testenv.Want(t, "wait", a.Charge(&q, 1).RetryAfter.Round(5*time.Minute), 5*time.Minute)
 		}
 	})
 }
@@ -159,14 +138,14 @@ func TestARefusalByKeyOrAccountCostsNeither(t *testing.T) {
 		both := []*Limiter{a, b}
 		first := Quota{Key: "first", Limit: 6, Account: "acme", AccountLimit: 10}
 		second := Quota{Key: "second", Limit: 6, Burst: 5, Account: "acme", AccountLimit: 10}
-		want(t, "first key", rush(both, first, 20), 6)
-		want(t, "first key's refusal is the account's", a.Charge(&first, 1).ByAccount, false)
-		want(t, "second key", rush(both, second, 20), 4)
+		testenv.Want(t, "first key", rush(both, first, 20), 6)
+		testenv.Want(t, "first key's refusal is the account's", a.Charge(&first, 1).ByAccount, false)
+		testenv.Want(t, "second key", rush(both, second, 20), 4)
 		d := a.Charge(&second, 1)
-		want(t, "second key's refusal", d, Decision{Limit: 10, ByAccount: true, Reset: d.Reset, RetryAfter: d.Reset})
-		want(t, "another account", rush(both, Quota{Key: "third", Limit: 6, Account: "globex", AccountLimit: 10}, 20), 6)
+		testenv.Want(t, "second key's refusal", d, Decision{Limit: 10, ByAccount: true, Reset: d.Reset, RetryAfter: d.Reset})
+		testenv.Want(t, "another account", rush(both, Quota{Key: "third", Limit: 6, Account: "globex", AccountLimit: 10}, 20), 6)
 		second.AccountLimit = 0
-		want(t, "what the second key's burst had left", rush(both, second, 20), 1)
+		testenv.Want(t, "what the second key's burst had left", rush(both, second, 20), 1)
 	})
 }
 
@@ -183,27 +162,27 @@ func TestAFloodOfAddressesIsBounded(t *testing.T) {
 				granted++
 			}
 		}
-		want(t, "granted", granted, maxAddresses+5)
-		want(t, "callers held", len(l.ledger.callers), maxAddresses+1)
-		want(t, "a known address, a key and a subject", charge(address(0)) && charge(ForKey("k")) && charge(ForSubject("a", "b", "c")), true)
+		testenv.Want(t, "granted", granted, maxAddresses+5)
+		testenv.Want(t, "callers held", len(l.ledger.callers), maxAddresses+1)
+		testenv.Want(t, "a known address, a key and a subject", charge(address(0)) && charge(ForKey("k")) && charge(ForSubject("a", "b", "c")), true)
 
 		time.Sleep(2 * time.Minute)
 		synctest.Wait()
-		want(t, "callers held when idle", len(l.ledger.callers), 1)
+		testenv.Want(t, "callers held when idle", len(l.ledger.callers), 1)
 		usage := l.Usage().Keys["k"]
-		want(t, "the key's last use", time.Since(usage.LastUsed), 2*time.Minute)
-		want(t, "the key's use", usage.Used, 0)
-		want(t, "a new address", rush([]*Limiter{l}, Quota{Key: address(1 << 20), Limit: 5}, 9), 5)
-		want(t, "addresses held", l.ledger.addresses, 1)
+		testenv.Want(t, "the key's last use", time.Since(usage.LastUsed), 2*time.Minute)
+		testenv.Want(t, "the key's use", usage.Used, 0)
+		testenv.Want(t, "a new address", rush([]*Limiter{l}, Quota{Key: address(1 << 20), Limit: 5}, 9), 5)
+		testenv.Want(t, "addresses held", l.ledger.addresses, 1)
 	})
 }
 
 func TestOneHostIsOneCaller(t *testing.T) {
 	of := func(text string) string { return ForAddress(netip.MustParseAddr(text)) }
-	want(t, "same /64", of("2001:db8::1"), of("2001:db8::ffff:2%eth0"))
-	want(t, "mapped", of("::ffff:192.0.2.1"), of("192.0.2.1"))
-	want(t, "other hosts alike", of("2001:db8::1") == of("2001:db8:0:1::1") || of("192.0.2.1") == of("192.0.2.2"), false)
-	want(t, "subjects alike", ForSubject("a", "bc", "d") == ForSubject("ab", "c", "d"), false)
+	testenv.Want(t, "same /64", of("2001:db8::1"), of("2001:db8::ffff:2%eth0"))
+	testenv.Want(t, "mapped", of("::ffff:192.0.2.1"), of("192.0.2.1"))
+	testenv.Want(t, "other hosts alike", of("2001:db8::1") == of("2001:db8:0:1::1") || of("192.0.2.1") == of("192.0.2.2"), false)
+	testenv.Want(t, "subjects alike", ForSubject("a", "bc", "d") == ForSubject("ab", "c", "d"), false)
 }
 
 func BenchmarkCharge(b *testing.B) {
@@ -235,7 +214,7 @@ func BenchmarkCharge(b *testing.B) {
 			l := replicas(b, 0, server.URL)[0]
 			defer server.ReportCPU(b)()
 			hammer(b, l)
-			want(b, "Redis down", l.RedisDown(), false)
+			testenv.Want(b, "Redis down", l.RedisDown(), false)
 		})
 	}
 }

@@ -78,13 +78,13 @@ type clockwork struct {
 }
 
 func newClockwork(t *testing.T) *clockwork {
-	c := &clockwork{client: connect(t, testenv.Redis(t).URL), store: newStore("ns", "gw", time.Minute)}
+	c := &clockwork{client: testenv.RedisClient(t, testenv.Redis(t).URL), store: newStore("ns", "gw", time.Minute)}
 	source := strings.NewReplacer(
 		"call('TIME')", "redis.call('HMGET', 'clock', 's', 'us')",
 		`redis.call("TIME")`, "redis.call('HMGET', 'clock', 's', 'us')",
 	).Replace(chargeSource())
 	hash, err := c.client.ScriptLoad(t.Context(), source).Result()
-	want(t, "error", err, nil)
+	testenv.Want(t, "error", err, nil)
 	c.store.hash, c.ledger = hash, newLedger("", time.Minute)
 	return c
 }
@@ -143,11 +143,11 @@ func TestOverThreeMinutes(t *testing.T) {
 			var granted model
 			for now := time.Duration(0); now < 3*time.Minute; now += test.every {
 				if charge(now).Allowed {
-					want(t, test.name+": wait by the promise", granted.wait(1, test.limit, now), 0)
+					testenv.Want(t, test.name+": wait by the promise", granted.wait(1, test.limit, now), 0)
 					granted = append(granted, now)
 				}
 			}
-			want(t, test.name+", "+place, len(granted), test.want)
+			testenv.Want(t, test.name+", "+place, len(granted), test.want)
 		}
 	}
 }
@@ -163,15 +163,15 @@ func TestALogStaysShortWhateverTheLimit(t *testing.T) {
 		c.charge(t, q, 10_000, now)
 		d.charge(d.caller(q, now), q, 10_000, 1, now)
 	}
-	want(t, "entries in Redis", c.client.LLen(t.Context(), "log:k").Val(), slotsPerWindow)
-	want(t, "entries in process", len(d.callers["k"].grants), slotsPerWindow)
-	want(t, "the log expires", c.client.PTTL(t.Context(), "log:k").Val() > 0, true)
+	testenv.Want(t, "entries in Redis", c.client.LLen(t.Context(), "log:k").Val(), slotsPerWindow)
+	testenv.Want(t, "entries in process", len(d.callers["k"].grants), slotsPerWindow)
+	testenv.Want(t, "the log expires", c.client.PTTL(t.Context(), "log:k").Val() > 0, true)
 
 	// Half of the log has expired, which a binary search finds in a few reads.
 	c.client.ConfigResetStat(t.Context())
-	want(t, "remaining", c.charge(t, q, 1, now+30*time.Second).Remaining, 1e9-6000*10_000-1)
+	testenv.Want(t, "remaining", c.charge(t, q, 1, now+30*time.Second).Remaining, 1e9-6000*10_000-1)
 	reads := c.client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_lindex")
 	var calls int
 	_, err := fmt.Sscanf(reads, "calls=%d", &calls)
-	want(t, "few reads in "+reads, err == nil && calls < 30, true)
+	testenv.Want(t, "few reads in "+reads, err == nil && calls < 30, true)
 }

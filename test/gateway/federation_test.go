@@ -221,8 +221,8 @@ func TestDeadAndHangingUpstreamsTakeNoOtherDown(t *testing.T) {
 	for _, p := range peers {
 		want(t, g.Tool(t, p.name+"_find", nil).Text(t), p.name+" find")
 	}
-	want(t, fmt.Sprintf("%+v", g.report(t).Upstreams), "Name:dead Healthy:false Message:it refused the connection", "Name:late Healthy:false", "Name:p7 Healthy:true")
-	want(t, g.adminPort(t, "/metrics").Body, `postern_upstream_healthy{upstream="dead"} 0`, `postern_upstream_healthy{upstream="late"} 0`)
+	want(t, fmt.Sprintf("%+v", contract.Report(t, g.Server).Upstreams), "Name:dead Healthy:false Message:it refused the connection", "Name:late Healthy:false", "Name:p7 Healthy:true")
+	want(t, contract.Admin(t, g.Server, "/metrics").Body, `postern_upstream_healthy{upstream="dead"} 0`, `postern_upstream_healthy{upstream="late"} 0`)
 
 	heal()
 	for _, p := range peers[:2] {
@@ -245,7 +245,7 @@ func TestFederatedNamesRolesAndViews(t *testing.T) {
 `, crm.url, wiki.url, vault.url))
 	contract.WantEqual(t, "tools", names(t, g.Caller, "tools/list", "tools"), []string{"find", "json", "session"})
 	want(t, g.Tool(t, "find", nil).Text(t), "crm find key-01Bearer upstream-token")
-	want(t, fmt.Sprint(g.report(t).Upstreams[1].Skipped), `find the name "find" is taken by upstream "crm"`)
+	want(t, fmt.Sprint(contract.Report(t, g.Server).Upstreams[1].Skipped), `find the name "find" is taken by upstream "crm"`)
 
 	contract.WantEqual(t, "prompts", names(t, g.Caller, "prompts/list", "prompts"), []string{"discreet"})
 	contract.WantEqual(t, "resources", names(t, g.Caller, "resources/list", "resources"), []string{"wiki"})

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/test/contract"
 	"github.com/postern-mcp/postern/test/testenv"
 )
@@ -105,16 +104,6 @@ func (g *gateway) edit(t *testing.T, old, replacement string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func (g *gateway) adminPort(t *testing.T, path string) contract.Reply {
-	t.Helper()
-	return contract.Caller{Server: g.AdminURL}.Do(t, http.MethodGet, path, nil)
-}
-
-func (g *gateway) report(t *testing.T) bundle.Report {
-	t.Helper()
-	return contract.Decode[bundle.Report](t, g.adminPort(t, bundle.ReportPath).Body)
 }
 
 // audited waits for an audit line that holds all of the parts.

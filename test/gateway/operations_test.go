@@ -111,7 +111,7 @@ func TestDrain(t *testing.T) {
 	write := start(t.Context(), g.Caller, "POST", "/held")
 	<-held.arrived
 	g.Signal(syscall.SIGTERM)
-	testenv.Eventually(t, func() error { return contains(g.adminPort(t, "/readyz").Body, "draining") })
+	testenv.Eventually(t, func() error { return contains(contract.Admin(t, g.Server, "/readyz").Body, "draining") })
 	g.RPC(t, "ping", nil).Result(t)
 	testenv.Eventually(t, func() error {
 		if <-start(t.Context(), g.Caller, "GET", "/mcp") != 0 {
@@ -147,7 +147,7 @@ func TestAuditAndMetrics(t *testing.T) {
 		g.WithToken(fmt.Sprint("pst_guess", i)).Tool(t, "quiet", nil).WantStatus(t, 401)
 	}
 	g.Tool(t, "made up", nil).WantError(t, -32602)
-	metrics := g.adminPort(t, "/metrics").Body
+	metrics := contract.Admin(t, g.Server, "/metrics").Body
 	want(t, metrics, `postern_requests_total{code="401",face="mcp"} 100`, `postern_operations_total{operation="pay",outcome="ok"} 1`,
 		`postern_upstream_requests_total{code="2xx",upstream="api"} 2`, "postern_tools 2")
 	wantNot(t, metrics, "made up")
@@ -228,7 +228,7 @@ func TestManyLargeRepliesTakeTurns(t *testing.T) {
 		contract.WantEqual(t, "status", <-status, 200)
 	}
 	// All at once would take 600 MB.
-	heap := regexp.MustCompile(`(?m)^go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(g.adminPort(t, "/metrics").Body)[1]
+	heap := regexp.MustCompile(`(?m)^go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(contract.Admin(t, g.Server, "/metrics").Body)[1]
 	if size := contract.Decode[float64](t, heap); size > 450e6 {
 		t.Errorf("the heap grew to %s bytes", heap)
 	}

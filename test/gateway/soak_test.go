@@ -60,7 +60,7 @@ func TestSoak(t *testing.T) {
 	series := map[string][]float64{"go_goroutines": nil, "go_memstats_next_gc_bytes": nil, "process_resident_memory_bytes": nil, "process_open_fds": nil}
 	for range samples {
 		time.Sleep(*soakTime / (samples + 1))
-		metrics := g.adminPort(t, "/metrics").Body
+		metrics := contract.Admin(t, g.Server, "/metrics").Body
 		for name := range series {
 			series[name] = append(series[name], contract.Decode[float64](t, regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(metrics)[1]))
 		}

@@ -109,7 +109,7 @@ func TestUpstreamFaults(t *testing.T) {
 	g.audited(t, `"tool":"slow_write"`, `"outcome":"unknown"`)
 	want(t, g.Tool(t, "gone", nil).ErrorText(t), "refused the connection")
 	g.audited(t, `"tool":"gone"`, `"outcome":"error"`)
-	if status := g.report(t).Upstreams[2]; status.Healthy || status.Message != "it refused the connection" {
+	if status := contract.Report(t, g.Server).Upstreams[2]; status.Healthy || status.Message != "it refused the connection" {
 		t.Errorf("status of the dead upstream: %+v", status)
 	}
 }

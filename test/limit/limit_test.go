@@ -260,7 +260,7 @@ func TestThreeReplicasPassTenOfSixtyWhateverBecomesOfRedis(t *testing.T) {
 	g.redis.Restart(t)
 	for _, server := range g.servers {
 		testenv.Eventually(t, func() error {
-			if report := (contract.Caller{Server: server.AdminURL}).Do(t, http.MethodGet, "/status", nil).Body; strings.Contains(report, "redisDown") {
+			if report := contract.Admin(t, server, "/status").Body; strings.Contains(report, "redisDown") {
 				return errors.New(report)
 			}
 			return nil

@@ -117,7 +117,7 @@ func TestCallersCannotAddSeries(t *testing.T) {
 	e.Do(t, http.MethodGet, "/made-up", nil)
 	e.WithToken("nal_made-up").RPC(t, "ping", nil)
 
-	metrics := contract.Caller{Server: e.server.AdminURL}.Do(t, http.MethodGet, "/metrics", nil).WantStatus(t, http.StatusOK).Body
+	metrics := contract.Admin(t, e.server, "/metrics").WantStatus(t, http.StatusOK).Body
 	if strings.Contains(metrics, "made-up") || !strings.Contains(metrics, `operation="get_dossier"`) {
 		t.Error(metrics)
 	}

@@ -101,7 +101,7 @@ func (g gateway) call(t testing.TB, tool, arguments string) contract.Reply {
 
 func (g gateway) status(t testing.TB) bundle.Report {
 	t.Helper()
-	return contract.Decode[bundle.Report](t, contract.Caller{Server: g.server.AdminURL}.Do(t, http.MethodGet, "/status", nil).Body)
+	return contract.Report(t, g.server)
 }
 
 // api is an upstream that notes each request.

@@ -9,6 +9,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/postern-mcp/postern/internal/secret"
+	"github.com/postern-mcp/postern/server/redisconn"
 )
 
 // RedisServer is a real redis-server that keeps nothing on disk. Kill stops it,
@@ -102,3 +107,14 @@ func (r *RedisServer) ReportCPU(b *testing.B) (stop func()) {
 }
 
 var redisCPU = regexp.MustCompile(`used_cpu_(?:sys|user):([0-9.]+)`)
+
+// RedisClient connects as a server does, until the test ends.
+func RedisClient(t testing.TB, url string) redis.UniversalClient {
+	t.Helper()
+	client, err := redisconn.Open(secret.New(url), "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { client.Close() })
+	return client
+}
