@@ -124,7 +124,10 @@ func (s *Server) activate() {
 	s.announceReady()
 }
 
-func (s *Server) publish() { s.current.Store(s.newSnapshot(s.active)) }
+func (s *Server) publish() {
+	next := s.newSnapshot(s.active)
+	next.logSkipped(s.current.Swap(next))
+}
 
 // discovered is told when an upstream's lists have changed.
 func (s *Server) discovered(update func() (changed bool)) {

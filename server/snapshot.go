@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -62,4 +63,21 @@ func (b *backend) addTo(base *catalog.Catalog, upstream *catalog.Upstream) (*cat
 	}
 	merged, skipped := base.WithDiscovered(b.found.tools)
 	return merged, append(skipped, b.found.skipped...)
+}
+
+// logSkipped names what is newly left out, for servers that have no status to show it in.
+func (n *snapshot) logSkipped(previous *snapshot) {
+	known := map[v1alpha1.SkippedOperation]bool{}
+	for _, upstream := range cmp.Or(previous, &snapshot{}).upstreams {
+		for _, skipped := range upstream.Skipped {
+			known[skipped] = true
+		}
+	}
+	for _, upstream := range n.upstreams {
+		for _, skipped := range upstream.Skipped {
+			if !known[skipped] {
+				n.Logger.Warn("an upstream's operation is not served", "upstream", upstream.Name, "name", skipped.Name, "reason", skipped.Reason)
+			}
+		}
+	}
 }

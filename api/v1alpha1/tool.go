@@ -106,7 +106,7 @@ type Response struct {
 	// +listType=set
 	// +optional
 	Fields []string `json:"fields,omitempty"`
-	// Omit drops members of these names at any depth.
+	// Omit drops members of these names, or dotted paths, at any depth.
 	// +kubebuilder:validation:MaxItems=128
 	// +listType=set
 	// +optional

@@ -36,7 +36,9 @@ func (in *Input) Bind(object rawjson.Value) (Arguments, error) {
 		switch {
 		case declared:
 			property := &in.Properties[i]
-			value = property.read(value)
+			if value = property.read(value); !value.Is(rawjson.String|rawjson.Integer) && mayHaveFraction.Match(value) {
+				value = in.appendWhole(nil, value, property.Schema)
+			}
 			if earlier := args.Declared[i]; earlier != nil && !bytes.Equal(earlier.Text(), value.Text()) {
 				return args, fmt.Errorf("argument %q is given twice, with different values", property.Name)
 			}

@@ -59,6 +59,8 @@ func TestFaultsNameTheirFieldAndCause(t *testing.T) {
 		{tool("input: {required: [a]}, " + get), "tools[0].input.required", "not among the properties"},
 		{tool("response: {jq: '.a |'}, " + get), "tools[0].response.jq", "unexpected EOF"},
 		{tool("response: {fields: ['a[].b']}, " + get), "tools[0].response.fields", "items.id"},
+		{tool("roles: [], " + get), "tools[0].roles", "leave the field out"},
+		{tool("response: {omit: ['a, b']}, " + get), "tools[0].response.omit", "entry of its own"},
 		{tool("audit: {arguments: [a]}, " + get), "tools[0].audit.arguments[0]", "no argument"},
 		{tool("cache: {}, request: {method: POST, path: /}"), "tools[0].cache", "cannot be cached"},
 		{tool("rest: {path: /a}, request: {method: POST, path: /}"), "tools[0].rest.method", "the tool writes"},

@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -164,14 +166,29 @@ func (v *View) Prompt(name string) (*Offer, Item) {
 // OfferOf finds the federated server that has a resource URI or template, or nil.
 func (v *View) OfferOf(uri string) *Offer {
 	offer, _ := v.find(func(o *Offer) []Item { return o.Resources }, func(item Item) bool { return item.Key == uri })
-	if offer == nil && !HasDotSegment(uri) {
+	if offer == nil && !HasDotSegment(uri) && !strings.ContainsFunc(uri, isDroppedByParsers) {
 		offer, _ = v.find(func(o *Offer) []Item { return o.Templates }, func(item Item) bool { return item.Key == uri || item.pattern.MatchString(uri) })
 		// A template must not lead to a resource that the filters left out.
-		if offer != nil && !Selects(v1alpha1.Selection{Exclude: offer.Upstream.Spec.MCP.Exclude}, uri) {
+		if offer != nil && offer.excludes(uri) {
 			return nil
 		}
 	}
 	return offer
+}
+
+// isDroppedByParsers knows what URL parsers strip or rewrite. None of it belongs in a URI.
+func isDroppedByParsers(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\\' }
+
+// excludes also knows the other spellings that a server may take for the same URI.
+func (o *Offer) excludes(uri string) bool {
+	bare := uri[:strings.IndexAny(uri+"?", "?#")]
+	if decoded, err := url.PathUnescape(bare); err == nil {
+		bare = decoded
+	}
+	bare = strings.TrimRight(strings.TrimSpace(bare), "/")
+	return slices.ContainsFunc(o.Upstream.Spec.MCP.Exclude, func(pattern string) bool {
+		return matches(pattern, uri) || matches(strings.ToLower(pattern), strings.ToLower(bare))
+	})
 }
 
 func (v *View) find(list func(*Offer) []Item, match func(Item) bool) (*Offer, Item) {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/postern-mcp/postern/internal/rawjson"
 )
 
 const groups = `
@@ -101,4 +103,14 @@ func FuzzURI(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, uri string) { checkNoWayIn(t, view, uri) })
+}
+
+func TestATemplateDoesNotLeadToAnExcludedResource(t *testing.T) {
+	c := mustCompile(t, `upstreams: [{name: docs, url: 'http://docs', mcp: {exclude: ['docs://a/secret']}}]`)
+	c, _ = c.WithFederated(c.Upstreams[0], Lists{Templates: []rawjson.Value{rawjson.Value(`{"uriTemplate":"docs://a/{+path}"}`)}})
+	for _, path := range []string{"open", "secret", "secret ", "sec\tret", "%73ecret", "SECRET", "secret/", "secret?a", "secret#a", "x/../secret"} {
+		if offered := c.View("").OfferOf("docs://a/"+path) != nil; offered != (path == "open") {
+			t.Errorf("%q: offered is %t", path, offered)
+		}
+	}
 }

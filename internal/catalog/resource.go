@@ -40,6 +40,7 @@ func (c *compiler) compileGroups(groupsPath *field.Path) {
 		spec, path := &c.Spec.ResourceGroups[i], groupsPath.Index(i)
 		c.subject = fmt.Sprintf("group %q: ", spec.Name)
 		group := &Group{Name: spec.Name, Default: spec.Default, Gate: Gate{}.and(spec.Roles)}
+		c.checkRoles(spec.Roles, path.Child("roles"))
 		if spec.Default {
 			c.claim(path.Child("default"), "the default", fmt.Sprintf("group %q", spec.Name))
 		}
@@ -68,6 +69,8 @@ func (c *compiler) compileResource(spec *v1alpha1.Resource, group *v1alpha1.Reso
 		Shape:       c.compileShape(spec.Response, path.Child("response")),
 		uri:         c.segments(spec.URI, path.Child("uri")),
 	}
+	c.checkRoles(spec.Roles, path.Child("roles"))
+	c.checkRoles(spec.WriteRoles, path.Child("writeRoles"))
 	r.URI, r.path = r.uri.String(), r.uri
 	if spec.Path != "" {
 		r.path = c.segments(spec.Path, path.Child("path"))

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/postern-mcp/postern/api/v1alpha1"
 )
 
@@ -33,4 +35,11 @@ func (g Gate) lacking(held []string) v1alpha1.Roles {
 		}
 	}
 	return nil
+}
+
+// checkRoles refuses an empty list, which reads as "nobody" and would mean "everybody".
+func (c *compiler) checkRoles(roles v1alpha1.Roles, path *field.Path) {
+	if roles != nil && len(roles) == 0 {
+		c.fail(path, "the list is empty; name a role, or leave the field out to admit every caller")
+	}
 }

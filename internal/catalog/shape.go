@@ -39,6 +39,10 @@ func (c *compiler) compileShape(spec *v1alpha1.Response, path *field.Path) Shape
 }
 
 func (c *compiler) filter(fields, omit []string, path *field.Path) *rawjson.Filter {
+	if _, err := rawjson.NewFilter(nil, omit); err != nil {
+		c.fail(path.Child("omit"), "%v", err)
+		return nil
+	}
 	filter, err := rawjson.NewFilter(fields, omit)
 	if err != nil {
 		c.fail(path.Child("fields"), "%v", err)

@@ -84,6 +84,7 @@ func (c *compiler) compileTool(spec *v1alpha1.Tool, path *field.Path) *Tool {
 		Shape:       c.compileShape(spec.Response, path.Child("response")),
 		Output:      c.compileOutput(spec.Output, path.Child("output")),
 	}
+	c.checkRoles(spec.Roles, path.Child("roles"))
 	var schema rawjson.Value
 	if spec.Input != nil {
 		schema = spec.Input.Raw

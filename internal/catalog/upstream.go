@@ -62,11 +62,14 @@ func (c *compiler) compileUpstream(spec *v1alpha1.Upstream, path *field.Path) *U
 	}
 	if spec.OpenAPI != nil {
 		c.duration(spec.OpenAPI.Refresh, 0, path.Child("openapi", "refresh"))
+		c.checkRoles(spec.OpenAPI.Roles, path.Child("openapi", "roles"))
 		for i, override := range spec.OpenAPI.Overrides {
+			c.checkRoles(override.Roles, path.Child("openapi", "overrides").Index(i).Child("roles"))
 			c.filter(override.Fields, override.Omit, path.Child("openapi", "overrides").Index(i))
 		}
 	}
 	if spec.MCP != nil {
+		c.checkRoles(spec.MCP.Roles, path.Child("mcp", "roles"))
 		c.duration(spec.MCP.Refresh, 0, path.Child("mcp", "refresh"))
 	}
 	return upstream

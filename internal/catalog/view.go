@@ -74,6 +74,7 @@ func (c *compiler) compileAgents(agentsPath *field.Path) {
 		for j, name := range spec.ResourceGroups {
 			c.group(name, agentPath.Child("resourceGroups").Index(j))
 		}
+		c.checkRoles(spec.Roles, agentPath.Child("roles"))
 		c.claims[promptClaim(spec.Name)] = "an agent"
 		c.Agents = append(c.Agents, &Agent{Agent: spec, Gate: Gate{}.and(spec.Roles), omit: c.filter(nil, spec.Omit, agentPath)})
 	}
@@ -82,6 +83,9 @@ func (c *compiler) compileAgents(agentsPath *field.Path) {
 
 // agentWarnings are not errors, since a tool set or an upstream may yet bring the tool.
 func (c *Catalog) agentWarnings() []string {
+	if slices.ContainsFunc(c.Upstreams, c.awaitsDiscovery) {
+		return nil
+	}
 	var warnings []string
 	for _, agent := range c.Agents {
 		for _, pattern := range agent.Tools {
@@ -91,6 +95,10 @@ func (c *Catalog) agentWarnings() []string {
 		}
 	}
 	return warnings
+}
+
+func (c *Catalog) awaitsDiscovery(u *Upstream) bool {
+	return (u.Spec.MCP != nil || u.Spec.OpenAPI != nil) && !slices.ContainsFunc(c.Tools, func(t *Tool) bool { return t.Calls(u) })
 }
 
 func (c *Catalog) buildViews() map[string]*View {

@@ -3,6 +3,7 @@ package rawjson
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,15 +13,18 @@ var ErrNoFields = errors.New("not a JSON object or array")
 // Filter keeps the allowed members of a value and drops the omitted ones.
 type Filter struct {
 	allow fieldTree
-	omit  map[string]struct{}
+	// omit maps a name to the chains of names that it is dropped under. An empty chain is anywhere.
+	omit map[string][][]string
+	// nested is set if any chain is not empty.
+	nested bool
 }
 
 // fieldTree maps a name to what is allowed below it. Nil allows everything.
 type fieldTree map[string]fieldTree
 
 // NewFilter returns nil if there is nothing to do. Each of fields is a dotted
-// path that looks through arrays, with `\.` for a dot in a name. Names in omit
-// are dropped at any depth.
+// path that looks through arrays, with `\.` for a dot in a name. Each of omit is
+// dropped at any depth, as a name with any dots in it and as such a path.
 func NewFilter(fields, omit []string) (*Filter, error) {
 	if len(fields)+len(omit) == 0 {
 		return nil, nil
@@ -35,24 +39,41 @@ func NewFilter(fields, omit []string) (*Filter, error) {
 		}
 	}
 	if len(omit) > 0 {
-		filter.omit = make(map[string]struct{}, len(omit))
+		filter.omit = make(map[string][][]string, len(omit))
 	}
-	for _, name := range omit {
-		filter.omit[name] = struct{}{}
+	for _, entry := range omit {
+		names, err := splitPath(entry)
+		if err != nil {
+			return nil, err
+		}
+		last := len(names) - 1
+		filter.omit[entry] = append(filter.omit[entry], nil)
+		filter.omit[names[last]] = append(filter.omit[names[last]], names[:last])
+		filter.nested = filter.nested || last > 0
 	}
 	return filter, nil
 }
 
-func (tree fieldTree) add(path string) error {
+// splitPath refuses what would silently match nothing.
+func splitPath(path string) ([]string, error) {
 	names := strings.Split(strings.ReplaceAll(path, `\.`, "\x00"), ".")
 	for i, name := range names {
-		if name == "" {
-			return fmt.Errorf(`%q has an empty name; write \. for a dot within a name`, path)
+		switch {
+		case name == "":
+			return nil, fmt.Errorf(`%q has an empty name; write \. for a dot within a name`, path)
+		case name == "*" || strings.HasSuffix(name, "[]") || strings.HasSuffix(name, "[*]"):
+			return nil, fmt.Errorf("%q: write names only, as in items.id; a path looks through arrays by itself", path)
+		case strings.Contains(name, ", "):
+			return nil, fmt.Errorf("%q: give each name an entry of its own", path)
 		}
-		if name == "*" || strings.HasSuffix(name, "[]") || strings.HasSuffix(name, "[*]") {
-			return fmt.Errorf("%q: write names only, as in items.id; a path looks through arrays by itself", path)
-		}
-		name = strings.ReplaceAll(name, "\x00", ".")
+		names[i] = strings.ReplaceAll(name, "\x00", ".")
+	}
+	return names, nil
+}
+
+func (tree fieldTree) add(path string) error {
+	names, err := splitPath(path)
+	for i, name := range names {
 		below, known := tree[name]
 		switch {
 		case i == len(names)-1:
@@ -64,7 +85,7 @@ func (tree fieldTree) add(path string) error {
 		}
 		tree = tree[name]
 	}
-	return nil
+	return err
 }
 
 // Append appends what remains of data, which it also checks for being JSON.
@@ -76,7 +97,7 @@ func (f *Filter) Append(dst, data []byte) ([]byte, error) {
 		}
 		return dst, ErrNoFields
 	}
-	dst, end := f.appendValue(dst, data, start, f.allow, 0)
+	dst, end := f.appendValue(dst, data, start, f.allow, nil, 0)
 	return dst, finish(data, end)
 }
 
@@ -86,7 +107,8 @@ func fits(allow fieldTree, first byte) bool {
 	return allow == nil || first == '{' || first == '[' || first == 'n'
 }
 
-func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, depth int) ([]byte, int) {
+// appendValue has the names above the value in parents, if omit needs them.
+func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, parents []Value, depth int) ([]byte, int) {
 	open := at(data, i)
 	if (open != '{' && open != '[') || (allow == nil && f.omit == nil) {
 		end := skipValue(data, i, depth)
@@ -98,7 +120,7 @@ func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, depth int
 	dst = append(dst, open)
 	i, more := enter(data, i)
 	for more {
-		below, keep := allow, true
+		below, keep, lineage := allow, true, parents
 		var name Value
 		if open == '{' {
 			nameEnd, value := skipName(data, i)
@@ -106,13 +128,15 @@ func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, depth int
 				return dst, value
 			}
 			name, i = data[i:nameEnd], value
-			below, keep = f.member(allow, name.Text())
+			if below, keep = f.member(allow, parents, name.Text()); f.nested {
+				lineage = append(parents, name) //nolint:gocritic // siblings take turns in the same slot
+			}
 		}
 		if keep && fits(below, at(data, i)) {
 			if dst = AppendComma(dst); name != nil {
 				dst = append(append(dst, name...), ':')
 			}
-			dst, i = f.appendValue(dst, data, i, below, depth+1)
+			dst, i = f.appendValue(dst, data, i, below, lineage, depth+1)
 		} else {
 			i = skipValue(data, i, depth+1)
 		}
@@ -121,9 +145,9 @@ func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, depth int
 	return append(dst, closer(open)), i
 }
 
-func (f *Filter) member(allow fieldTree, name []byte) (below fieldTree, keep bool) {
-	if f.omit != nil {
-		if _, omitted := f.omit[string(name)]; omitted {
+func (f *Filter) member(allow fieldTree, parents []Value, name []byte) (below fieldTree, keep bool) {
+	for _, chain := range f.omit[string(name)] {
+		if len(chain) <= len(parents) && slices.EqualFunc(chain, parents[len(parents)-len(chain):], isNamed) {
 			return nil, false
 		}
 	}
@@ -133,3 +157,5 @@ func (f *Filter) member(allow fieldTree, name []byte) (below fieldTree, keep boo
 	below, keep = allow[string(name)]
 	return below, keep
 }
+
+func isNamed(name string, quoted Value) bool { return name == string(quoted.Text()) }

@@ -21,6 +21,7 @@ func TestFilter(t *testing.T) {
 		{"a a.b", "", `{"a":{"c":1}}`, `{"a":{"c":1}}`},
 		{`@odata\.count`, "", `{"@odata.count":2,"@odata":{"count":3}}`, `{"@odata.count":2}`},
 		{"", "url", `{"a":[{"\u0075rl":"x","b":{"url":1}}],"url":2}`, `{"a":[{"b":{}}]}`},
+		{"", "user.ssn", `{"a":[{"user":[{"ssn":1,"n":2}],"ssn":3}],"user.ssn":4}`, `{"a":[{"user":[{"n":2}],"ssn":3}]}`},
 		{"a", "url", `{"a":{"url":1,"n":"["},"b":2}`, `{"a":{"n":"["}}`},
 	} {
 		filter, err := NewFilter(strings.Fields(c.fields), strings.Fields(c.omit))
@@ -43,7 +44,7 @@ func TestFilterRefuses(t *testing.T) {
 			t.Errorf("%.20q: got %v, want %v", in, err, want)
 		}
 	}
-	for _, path := range []string{"a..b", "items[].id", "*.id"} {
+	for _, path := range []string{"a..b", "items[].id", "*.id", "a, b"} {
 		if _, err := NewFilter([]string{path}, nil); err == nil {
 			t.Errorf("path %q was accepted", path)
 		}

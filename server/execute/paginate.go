@@ -40,11 +40,11 @@ func (c *composition) allPages(ctx context.Context, step *catalog.Step, request 
 			if len(items) == 0 {
 				return all, nil
 			}
-			identity = expr.Encode(current.value)
+			identity = expr.Encode(arraysOf(current.value))
 		}
 		fingerprint := sha256.Sum256(identity)
 		if seen[fingerprint] {
-			return nil, failedf("the pages of step %q go round in a cycle: page %d repeats an earlier one", step.Name, count)
+			return nil, failedf("the pages of step %q go round in a cycle: page %d repeats an earlier one; check paginate", step.Name, count)
 		}
 		seen[fingerprint] = true
 
@@ -63,6 +63,22 @@ func (c *composition) allPages(ctx context.Context, step *catalog.Step, request 
 			}
 		}
 	}
+}
+
+// arraysOf is a page without what may differ though its rows do not, such as a
+// time or the echoed number. The items would not do: two pages may project to the same.
+func arraysOf(page any) any {
+	switch page := page.(type) {
+	case []any:
+		return page
+	case map[string]any:
+		arrays := make(map[string]any, len(page))
+		for name, member := range page {
+			arrays[name] = arraysOf(member)
+		}
+		return arrays
+	}
+	return nil
 }
 
 func (c *composition) itemsOf(ctx context.Context, step *catalog.Step, page any, vars expr.Vars) ([]any, *Error) {

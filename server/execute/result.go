@@ -66,8 +66,14 @@ func resultOf(response *upstream.Response) Result {
 	switch {
 	case len(trimmed) == 0:
 		result.Form, result.Body = Empty, fmt.Appendf(nil, `{"status":%d,"message":%q}`, response.Status, http.StatusText(response.Status))
-	case string(contentType) == "application/json" || catalog.IsJSON(string(contentType)):
+	case string(contentType) == "application/json":
 		result.Body = trimmed
+	case catalog.IsJSON(string(contentType)):
+		// Servers often name their default charset over JSON that is UTF-8 all the same.
+		if !utf8.Valid(response.Body) {
+			result.readMedia(string(contentType))
+		}
+		result.Form, result.Body = JSON, rawjson.Trim(result.Body)
 	default:
 		result.readMedia(string(contentType))
 	}

@@ -136,8 +136,8 @@ func (r *run) send(ctx context.Context, to *catalog.Upstream, request *upstream.
 // seemsWhole catches cut-off JSON and error pages without a pass over the whole
 // reply, which would triple the cost of a large one.
 func seemsWhole(body []byte) bool {
-	first, last := body[0], body[len(body)-1]
-	return first == '{' && last == '}' || first == '[' && last == ']' || rawjson.Check(body) == nil
+	n := len(body)
+	return n > 1 && (body[0] == '{' && body[n-1] == '}' || body[0] == '[' && body[n-1] == ']') || rawjson.Check(body) == nil
 }
 
 func accepts(client *upstream.Client, request *upstream.Request, mediaType string) bool {

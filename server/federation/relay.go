@@ -69,7 +69,21 @@ func (r *Relay) Forward(ctx context.Context, call *execute.Call, to *catalog.Ups
 		}
 		result.Members = append(result.Members, catalog.Member{Name: string(name), Value: value})
 	}
+	if result.IsError {
+		for i, member := range result.Members {
+			result.Members[i].Value = server.redact(member.Value, up)
+		}
+	}
 	return result, nil
+}
+
+// redact keeps an upstream's failure from repeating its credentials.
+func (s *Server) redact(value rawjson.Value, up *request) rawjson.Value {
+	text := rawjson.Value(s.client.Redact(string(value), &upstream.Request{Caller: up.caller, Account: up.account}))
+	if rawjson.Check(text) != nil {
+		return rawjson.Value("null") // a secret stood outside any string
+	}
+	return text
 }
 
 func senderOf(call *execute.Call) sender {
@@ -113,7 +127,7 @@ func (s *Server) listen(up *request, call *execute.Call) *execute.Error {
 			}
 		case "notifications/message":
 			if up.logLevel != nil && slices.Index(wire.LogLevels, string(params.Get("level").Text())) >= lowest {
-				client.Notifier.Notify(name, params)
+				client.Notifier.Notify(name, s.redact(params, up))
 			}
 		case "notifications/tools/list_changed", "notifications/prompts/list_changed", "notifications/resources/list_changed":
 			s.lookAgain()
@@ -151,7 +165,7 @@ func (r *Relay) refusal(server *Server, a answer, up *request, view *catalog.Vie
 		server.lookAgain() // the tool may have gone or changed
 	}
 	if a.failure != nil && (a.Status == http.StatusOK || a.Status == http.StatusBadRequest || a.Status == http.StatusNotFound) {
-		failure := rawjson.Value(server.client.Redact(string(a.failure), &upstream.Request{Caller: up.caller, Account: up.account}))
+		failure := server.redact(a.failure, up)
 		if view.Omit != nil {
 			failure = rawjson.Replace(failure, "data", nil)
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"unicode/utf8"
@@ -154,14 +155,18 @@ func (s *Server) exchange(ctx context.Context, r *request, body []byte, headers 
 				a.result, a.failure = m.result, m.failure
 			}
 		case m.id != nil:
-			s.decline(ctx, r.sender, headers, m)
+			if err = s.decline(ctx, r.sender, headers, m); err != nil {
+				return true
+			}
 		case r.notify != nil:
 			r.notify(m.method.Text(), m.params)
 		}
 		return a.result != nil || a.failure != nil
 	}
 	if response.IsEventStream() {
-		err = response.Events(ctx, handle)
+		if broken := response.Events(ctx, handle); broken != nil {
+			err = broken
+		}
 	} else if !handle(rawjson.Trim(response.Body)) && response.Status/100 == 2 {
 		err = errNotMCP
 	}
@@ -174,12 +179,16 @@ func (s *Server) exchange(ctx context.Context, r *request, body []byte, headers 
 
 // decline answers a legacy server's own request. The caller's reply to it
 // could reach any replica, so none but ping is served.
-func (s *Server) decline(ctx context.Context, from sender, headers []upstream.Header, m message) {
+func (s *Server) decline(ctx context.Context, from sender, headers []upstream.Header, m message) error {
 	outcome := `"error":{"code":-32601,"message":"the gateway does not relay requests of legacy servers"}`
 	if string(m.method.Text()) == "ping" {
 		outcome = `"result":{}`
+	} else if !slices.ContainsFunc(headers, func(h upstream.Header) bool { return h.Name == wire.HeaderSession }) {
+		// Without a session the refusal would not find the call, which would wait for it until the timeout.
+		return fmt.Errorf("sent the request %.40s, and the gateway does not relay requests of legacy servers", m.method)
 	}
 	s.tell(ctx, from, headers, `{"jsonrpc":"2.0","id":%s,%s}`, m.id, outcome)
+	return nil
 }
 
 type message struct{ id, method, params, result, failure rawjson.Value }

@@ -228,16 +228,3 @@ func (c *Client) Resolve(from []byte, link string) ([]byte, error) {
 	next.RawQuery = strings.Join(kept, "&")
 	return bytes.ReplaceAll([]byte(next.RequestURI()), []byte(" "), []byte("%20")), nil
 }
-
-// Redact removes the upstream's address and every credential from text that it sent.
-func (c *Client) Redact(text string, request *Request) string {
-	for _, confidential := range c.credentials.all(request) {
-		text = strings.ReplaceAll(text, confidential, redacted)
-	}
-	text = strings.ReplaceAll(text, "//"+c.URL.Host, "//"+redacted)
-	// A bare name such as "orders" is more likely a word than an address.
-	if strings.ContainsAny(c.URL.Host, ".:") {
-		text = strings.ReplaceAll(text, c.URL.Host, redacted)
-	}
-	return text
-}

@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -16,8 +15,6 @@ import (
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/secret"
 )
-
-const redacted = "[redacted]"
 
 // credentials are the headers and query parameters that an upstream's spec adds.
 type credentials struct {
@@ -126,42 +123,4 @@ func (c *credentials) sign(ctx context.Context, out *outgoing, request *Request)
 		out.header.Add("Authorization", "Bearer "+bearer.value.Reveal())
 	}
 	return bearer, err
-}
-
-// Anything shorter would be found by chance in ordinary text.
-const shortestSecret = 6
-
-// spellings lists each confidential value of some settings, plain and as it stands in a URL.
-func (c *credentials) spellings(settings []setting, account string) []string {
-	var all []string
-	for _, s := range settings {
-		if value := c.valueOf(s, account).Reveal(); s.confidential && len(value) >= shortestSecret {
-			all = append(all, value, string(catalog.AppendEscaped(nil, []byte(value))))
-		}
-	}
-	return all
-}
-
-// all lists every credential that a request may have carried.
-func (c *credentials) all(request *Request) []string {
-	all := c.spellings(slices.Concat(c.headers, c.query), request.Account)
-	if request.Caller != nil && !request.Caller.Token.IsEmpty() {
-		all = append(all, request.Caller.Token.Reveal())
-	}
-	if c.oauth != nil {
-		if current := c.oauth.current.Load(); current != nil {
-			all = append(all, current.value.Reveal())
-		}
-	}
-	return all
-}
-
-// hideQuerySecrets guards every reply, since APIs repeat the query in their paging links.
-func (c *credentials) hideQuerySecrets(body []byte, account string) []byte {
-	for _, confidential := range c.spellings(c.query, account) {
-		if bytes.Contains(body, []byte(confidential)) {
-			body = bytes.ReplaceAll(body, []byte(confidential), []byte(redacted))
-		}
-	}
-	return body
 }

@@ -3,6 +3,7 @@ package gateway
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -41,7 +42,7 @@ func newPeer(t *testing.T, name string, sessions bool) *peer {
 func (p *peer) addTool(name string, call func(context.Context, *mcp.CallToolRequest) string) {
 	tool := &mcp.Tool{Name: name, Description: name, InputSchema: object{"type": "object", "properties": object{}}}
 	p.server.Load().AddTool(tool, func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call(ctx, r)}}}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call(ctx, r)}}, IsError: strings.Contains(string(r.Params.Arguments), "fail")}, nil
 	})
 }
 
@@ -245,6 +246,8 @@ func TestFederatedNamesRolesAndViews(t *testing.T) {
 `, crm.url, wiki.url, vault.url))
 	contract.WantEqual(t, "tools", names(t, g.Caller, "tools/list", "tools"), []string{"find", "json", "session"})
 	want(t, g.Tool(t, "find", nil).Text(t), "crm find key-01Bearer upstream-token")
+	contract.WantEqual(t, "a failure", g.Tool(t, "find", object{"fail": true}).ErrorText(t), "crm find key-01Bearer [redacted]")
+	want(t, g.Stderr.String(), `"name":"find"`, "is taken by")
 	want(t, fmt.Sprint(contract.Report(t, g.Server).Upstreams[1].Skipped), `find the name "find" is taken by upstream "crm"`)
 
 	contract.WantEqual(t, "prompts", names(t, g.Caller, "prompts/list", "prompts"), []string{"discreet"})
@@ -258,4 +261,24 @@ func TestFederatedNamesRolesAndViews(t *testing.T) {
 	g.Endpoint += "/agents/discreet"
 	contract.WantEqual(t, "in the view", g.Tool(t, "json", nil).Text(t), `{"id":1}`)
 	g.Tool(t, "find", nil).WantError(t, -32602)
+}
+
+func TestARequestOfASessionlessServerFailsAtOnce(t *testing.T) {
+	t.Parallel()
+	g := serve(t, fmt.Sprintf("  upstreams: [{name: old, url: %s, mcp: {}}]\n", listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			ID     json.RawMessage
+			Method string
+		}
+		if _ = json.NewDecoder(r.Body).Decode(&request); request.Method != "tools/call" {
+			answer(w, 200, `{"id":%s,"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"tools":[{"name":"ask","inputSchema":{"type":"object"}}]}}`, request.ID)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, "data: {\"id\":1,\"method\":\"elicitation/create\"}\r\n\r\n")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))))
+	testenv.Eventually(t, func() error { return contains(g.RPC(t, "tools/list", nil).Body, "old_ask") })
+	want(t, g.Tool(t, "old_ask", nil).ErrorText(t), "elicitation/create", "does not relay")
 }

@@ -28,7 +28,7 @@ func pages(w http.ResponseWriter, r *http.Request) {
 	case "/outside":
 		next = `"/v1/../admin"`
 	case "/stuck":
-		items, next, cursor = "[1]", "null", "null"
+		items, next, cursor = "[1]", "null", strconv.Itoa(page)
 	case "/failing":
 		if page == 2 {
 			answer(w, 500, `{}`)

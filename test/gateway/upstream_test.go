@@ -61,6 +61,9 @@ func misbehave(w http.ResponseWriter, r *http.Request) {
 		answer(w, 500, `{"trace":"private"}`)
 	case "422":
 		answer(w, 422, `{"reason":"too late","note":"private","echo":"%s at http://%s/v1"}`, r.Header.Get("Authorization"), r.Host)
+	case "latin1":
+		w.Header().Set("Content-Type", "application/json; charset=ISO-8859-1")
+		fmt.Fprint(w, "{\"id\":\"\xe9\"}")
 	case "scalar":
 		answer(w, 200, `"private"`)
 	default:
@@ -96,6 +99,7 @@ func TestUpstreamFaults(t *testing.T) {
 		}
 	}
 	contract.WantEqual(t, "after a redirect", g.Tool(t, "narrow", object{"fault": "moved"}).Text(t), `{"id":1}`)
+	contract.WantEqual(t, "in Latin-1", g.Tool(t, "narrow", object{"fault": "latin1"}).Text(t), `{"id":"é"}`)
 
 	explained := g.Tool(t, "plain", object{"fault": "422"}).ErrorText(t)
 	want(t, explained, "answered 422", "too late")

@@ -382,7 +382,8 @@ spec:
                           maxLength: 65536
                           type: string
                         omit:
-                          description: Omit drops members of these names at any depth.
+                          description: Omit drops members of these names, or dotted
+                            paths, at any depth.
                           items:
                             type: string
                           maxItems: 128
