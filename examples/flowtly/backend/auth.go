@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -16,12 +17,19 @@ type user struct {
 	roles, permissions, rights string
 }
 
+// approver finds a manager's or an executive's role, in a JSON array or a comma-separated list.
+var approver = regexp.MustCompile(`(^|[",])(admin|project_manager|executive|director|vp|c-level)([",]|$)`)
+
+func (u user) mayApprove() bool {
+	return approver.MatchString(u.roles + "," + u.permissions + "," + u.rights)
+}
+
 var errUnauthorized = refusal{http.StatusUnauthorized, "Invalid token."}
 
 // authenticate accepts a user's own token, or the gateway's word for who calls.
 func (a *api) authenticate(r *http.Request) (user, error) {
 	if tenant := r.Header.Get("X-Postern-Account"); tenant != "" && a.gateway.In(r) {
-		return user{login: r.Header.Get("X-Postern-Subject"), tenant: tenant}, nil
+		return user{login: r.Header.Get("X-Postern-Subject"), tenant: tenant, roles: r.Header.Get("X-Postern-Roles")}, nil
 	}
 	return a.tokenHolder(r)
 }

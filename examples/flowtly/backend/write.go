@@ -78,6 +78,9 @@ func (c call) payload(mediaTypes ...string) (payload, error) {
 	if json.NewDecoder(c.Body).Decode(&members) != nil || members == nil {
 		return nil, refusal{http.StatusBadRequest, "The body is not a JSON object."}
 	}
+	if c.name == "holiday-requests" && members["status"] != nil && !c.mayApprove() {
+		return nil, refusal{http.StatusForbidden, "Only a manager or an executive decides on leave."}
+	}
 	return members, nil
 }
 

@@ -62,7 +62,11 @@ spec:
       def byIRI: map({key: .["@id"], value: .}) | from_entries;
       def groupedBy(f): group_by(f) | map({key: (.[0] | f // ""), value: .}) | from_entries;
       def countBy($member): group_by(.[$member]) | map({($member): .[0][$member], count: length}) | sort_by(-.count);
-      def period($days): {after: ($args.date.after // daysAgo($days)), before: ($args.date.before // today)};
+      def checkedDay: . as $day | try addDays(0) catch error("\($day) is not a date such as 2026-04-03");
+      def period($days):
+        ($args.date.before // today | checkedDay) as $before
+        | {after: ($args.date.after // ($before | addDays(-$days)) | checkedDay), before: $before}
+        | if .after > .before then error("date.after is later than date.before") else . end;
       # Spending in another currency cannot be set against a budget.
       def withSpending($transactions):
         ($transactions | groupedBy(.budget)) as $booked

@@ -194,3 +194,11 @@ func TestResponsibilitiesFollowUpToTenLinks(t *testing.T) {
 	}
 	contract.WantJSON(t, contract.Encode(t, contract.Decode[page](t, list).Members[0]), fmt.Sprintf(want, `,"name":"Cost group 2"`))
 }
+
+func TestAnEmployeeAsksForLeaveButCannotApproveIt(t *testing.T) {
+	f, admin := start(t)
+	employee := admin.as(f.token(t, "ben"))
+	asked := contract.Decode[object](t, employee.put(t, "holidays", "/api/holidays", `{"startDate":"2026-08-03","endDate":"2026-08-04","days":2}`))
+	refusal := employee.write(t, "holidays", fmt.Sprint("/api/holidays/", asked["id"]), `{"status":"approved"}`).WantError(t, -32000)
+	contract.WantJSON(t, string(refusal.Data), `{"status":403}`)
+}

@@ -118,7 +118,11 @@ func TestSummariesOfAGivenPeriod(t *testing.T) {
 	}
 	contract.WantJSON(t, c.get(t, "logical", "/logical/holidays?day="+daysAgo("10")),
 		f.want(t, "holidays_summary", "acme", daysAgo("10"), ""), inAnyOrder(t))
-	c.read(t, "logical", weekSummary+"?date[after]=yesterday").WantError(t, invalidParams)
+	for _, period := range []string{"date[after]=yesterday", "date[after]=2026-02-30", "date[after]=2026-02-02&date[before]=2026-02-01"} {
+		c.read(t, "logical", weekSummary+"?"+period).WantError(t, invalidParams)
+	}
+	contract.WantJSON(t, c.get(t, "logical", weekSummary+"?date[before]="+daysAgo("20")),
+		f.want(t, summaries[0].tool, "acme", daysAgo("27"), daysAgo("20")), inAnyOrder(t))
 }
 
 func TestSummariesOfAnEmptyOrganisation(t *testing.T) {
