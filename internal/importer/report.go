@@ -27,6 +27,9 @@ func (r *Result) Notes() []string {
 		for _, credential := range api.Credentials {
 			notes = append(notes, fmt.Sprintf("The API may want %s (%s).", credential.Wants, credential.Scheme))
 		}
+		if len(api.Credentials) > 0 {
+			notes = append(notes, "Pass a header with --header. Other credentials go in the manifest that `postern import` prints; see docs/upstreams.md.")
+		}
 	}
 	if given, err := url.Parse(r.upstream().URL); err == nil && given.Path == "" && api.BaseURL.Path != "" {
 		notes = append(notes, fmt.Sprintf("The document puts the API under %s, but --upstream has no path; add it if calls answer 404.", api.BaseURL.Path))

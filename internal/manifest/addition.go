@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/yaml"
@@ -24,13 +25,17 @@ func Render(object Object) ([]byte, error) {
 	for i := range problems {
 		problems[i].Line = 0
 	}
-	return append([]byte("---\n"), text...), problems.Err()
+	// It may be appended to a file that lacks its last line break.
+	return append([]byte("\n---\n"), text...), problems.Err()
 }
 
 // RoomFor says why key, added to the files in namespace, would stop them from
 // loading, or would wait for a slot or take another key's.
 func (s *Set) RoomFor(key *v1alpha1.ApiKey, namespace string, maxKeys int, now time.Time) error {
 	held, account := 0, key.Spec.AccountRef.Name
+	if accounts := In(namespace, s.Accounts); len(accounts) > 0 && !slices.ContainsFunc(accounts, func(a *v1alpha1.Account) bool { return a.Name == account }) {
+		return fmt.Errorf("%s: these files have Accounts, but none named %q", keys.ReasonAccountNotFound, account)
+	}
 	for _, other := range In(namespace, s.Keys) {
 		if other.Name == key.Name {
 			return Problems{s.origin(other).fault("metadata.name", "is taken; pick another name")}.Err()

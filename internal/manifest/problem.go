@@ -101,6 +101,8 @@ func (o *origin) faults(errs field.ErrorList) Problems {
 			message = err.ErrorBody()
 		case message == "":
 			message = err.Type.String()
+		case strings.HasPrefix(message, "must be of type string") && durationField.MatchString(err.Field):
+			message = "must be a length of time with its unit, such as 30s"
 		case strings.HasPrefix(message, "must be of type string"):
 			message = mustBeText
 		}
@@ -108,5 +110,7 @@ func (o *origin) faults(errs field.ErrorList) Problems {
 	}
 	return problems
 }
+
+var durationField = regexp.MustCompile(`\.(timeout|ttl|refresh)$`)
 
 const mustBeText = "must be a string; put the value in quotes"

@@ -38,6 +38,8 @@ func TestOneSlipGivesOneMessageWithItsPlace(t *testing.T) {
 		{"id: {type: string}", "id: {maximum: .inf}", "maximum: is not a number that JSON can hold"},
 		{`"/orders/{id}"}`, "\"/orders/{id}\"}\n      request: {path: /}", "m.yaml:22: MCPGateway/shop: spec.tools[0].request: is set again on line 23"},
 		{"  keyHash:", "  roles: [a, a]\n  keyHash:", `m.yaml:44: ApiKey/key-1: spec.roles[1]: Duplicate value: "a"`},
+		{`"/orders/{id}"}`, "\"/orders/{id}\"}\n      roles:", "spec.tools[0].roles: is empty, which a cluster takes for absent"},
+		{`"/orders/{id}"}`, "\"/orders/{id}\"}\n      timeout: 30", "spec.tools[0].timeout: must be a length of time with its unit"},
 		{"kind: ApiKey", "kind: APIKey", "m.yaml:39: ApiKey/key-1: kind: must be written ApiKey"},
 		{"kind: ApiKey", "kind: Key", "m.yaml:39: Key/key-1: kind: must be one of MCPGateway, "},
 		{"kind: ApiKey", "Kind: ApiKey", "m.yaml:39: ApiKey/key-1: Kind: unknown field; write kind"},

@@ -82,6 +82,9 @@ func (c *converter) afford(node *yaml.Node) bool {
 	return c.fatal == nil
 }
 
+// guards are the lists whose silent absence would open something.
+var guards = map[string]bool{"roles": true, "writeRoles": true, "fields": true, "omit": true, "include": true, "exclude": true}
+
 func (c *converter) mapping(node *yaml.Node, shape *schema.Structural, path *field.Path) map[string]any {
 	object := make(map[string]any, len(node.Content)/2)
 	var merged []*yaml.Node
@@ -102,6 +105,8 @@ func (c *converter) mapping(node *yaml.Node, shape *schema.Structural, path *fie
 			c.fail(at, "kubectl reads the key %s as %t; put it in quotes", key.Value, truth)
 		case repeated:
 			c.fail(at, "is set again on line %d", key.Line)
+		case value.ShortTag() == "!!null" && guards[key.Value] && property(shape, key.Value) != nil:
+			c.fail(at, "is empty, which a cluster takes for absent; fill it in or remove it")
 		}
 		object[key.Value] = c.value(value, property(shape, key.Value), at)
 	}

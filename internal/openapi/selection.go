@@ -61,7 +61,7 @@ func (c *converter) checkOverrides(operations []*operation) error {
 	return nil
 }
 
-// applyOverride changes the tool, and returns its arguments with the fixed ones given their values and the hidden ones gone.
+// applyOverride changes the tool, and returns its arguments with the fixed ones given their values and the hidden ones emptied.
 func applyOverride(override *v1alpha1.ToolOverride, tool *v1alpha1.Tool, arguments []argument) ([]argument, error) {
 	if override.Description != "" {
 		tool.Description = override.Description
@@ -93,8 +93,11 @@ func applyOverride(override *v1alpha1.ToolOverride, tool *v1alpha1.Tool, argumen
 		case arguments[at].Value != nil:
 		case arguments[at].required:
 			return nil, fmt.Errorf("its override hides %q, which is required; give it a value in fixedArguments", name)
-		default:
+		case arguments[at].wholeBody:
 			arguments = slices.Delete(arguments, at, at+1)
+		default:
+			// It stays as a parameter that is never sent, so that no member of another argument can take its name.
+			arguments[at].JQ = "null"
 		}
 	}
 	return arguments, nil

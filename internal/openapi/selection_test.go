@@ -61,7 +61,7 @@ func TestOverrides(t *testing.T) {
    request: {method: POST, path: /bins, body: {contentType: application/json, jq: "[1]"}}}
 - {name: wh_putBin, description: Resize., upstream: api, roles: [admin], response: {fields: [size]}, input: {type: object, properties: {size: {}}},
    request: {method: PUT, path: "/bins/{code}", body: {contentType: application/json},
-     parameters: [{name: code, in: path, value: main}, {name: tenant, in: query, value: 7}, {name: owner, in: body, value: me}]}}`)
+     parameters: [{name: code, in: path, value: main}, {name: force, in: query, jq: "null"}, {name: tenant, in: query, value: 7}, {name: owner, in: body, value: me}]}}`)
 }
 
 func TestAMistakenOverrideNeverLeavesItsToolUnguarded(t *testing.T) {

@@ -36,7 +36,7 @@ func (c *converter) tool(op *operation) (v1alpha1.Tool, error) {
 	if err := placeArguments(request, arguments); err != nil {
 		return tool, err
 	}
-	input, err := c.schemas.inputSchema(slices.DeleteFunc(arguments, func(a argument) bool { return a.Value != nil }))
+	input, err := c.schemas.inputSchema(slices.DeleteFunc(arguments, func(a argument) bool { return a.Value != nil || a.JQ != "" }))
 	tool.Request, tool.Input = request, &apiextensionsv1.JSON{Raw: input}
 	return tool, err
 }
@@ -129,7 +129,7 @@ func placeArguments(request *v1alpha1.Request, arguments []argument) error {
 	}
 	for _, a := range arguments {
 		p := a.Parameter
-		if a.name != p.Name && p.Value == nil {
+		if a.name != p.Name && p.Value == nil && p.JQ == "" {
 			p.Argument = a.name
 		}
 		switch {

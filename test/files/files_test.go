@@ -65,7 +65,7 @@ func TestFromADryRunKeyToACall(t *testing.T) {
 	for _, settings := range []string{"", "protocolVersions: [2024-11-05]", "protocolVersions: [2025-11-25]", "protocolVersions: [2026-07-28]"} {
 		s := shell{T: t}
 		dir := filepath.Dir(testenv.WriteFile(t, "gateway.yaml", fmt.Sprintf(manifests, settings)))
-		created := s.run(0, `(?s)^---\n.*keyHash: sha256:.*\nshop_[0-9a-f]{64}\n$`, "key", "create", "--account=acme", "--dry-run", "-f", dir)
+		created := s.run(0, `(?s)^\n---\n.*keyHash: sha256:.*\nshop_[0-9a-f]{64}\n$`, "key", "create", "--account=acme", "--dry-run", "-f", dir)
 		save := func(text string) {
 			if err := os.WriteFile(filepath.Join(dir, "key.yaml"), []byte(text), 0o600); err != nil {
 				t.Fatal(err)
