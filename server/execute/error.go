@@ -109,7 +109,7 @@ func Unanswered(c *catalog.Catalog, to *catalog.Upstream, err error) *Error {
 
 func (r *run) unanswered(to *catalog.Upstream, err error) *Error {
 	failure := Unanswered(r.Catalog, to, err)
-	if failure.Kind != Busy {
+	if fault, ok := errors.AsType[*upstream.Error](err); !ok || fault.Kind == upstream.Failed || fault.Kind == upstream.TimedOut {
 		r.warn("an upstream request failed", "upstream", to.Name, err)
 	}
 	return failure

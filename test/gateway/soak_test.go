@@ -42,7 +42,7 @@ func TestSoak(t *testing.T) {
 	for _, c := range []contract.Caller{g.Caller, g.admin} {
 		load.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-				round := fmt.Sprint(rounds.Add(1))
+				round := fmt.Sprint("round", rounds.Add(1))
 				for _, tool := range []string{"get", "post", "sum"} {
 					want(t, c.Tool(t, tool, object{"x": round}).Body, `"isError":false`)
 				}
