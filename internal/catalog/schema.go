@@ -60,7 +60,7 @@ func compileSchema(schema rawjson.Value) (compiled *jsonschema.Schema, unenforce
 		mu.Lock()
 		defer mu.Unlock()
 		unenforced[pattern] = true
-		return regexp.Compile("")
+		return regexp.MustCompile(""), nil
 	})
 	const location = "schema:///root"
 	if err = compiler.AddResource(location, document); err == nil {

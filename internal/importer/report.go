@@ -68,7 +68,7 @@ func (r *Result) SecretNotes() []string {
 // printable keeps a document's text from starting a line of its own, or steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r

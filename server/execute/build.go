@@ -126,8 +126,8 @@ func setHeader(request *upstream.Request, name, value string) *Error {
 	if !httpguts.ValidHeaderFieldValue(value) {
 		return invalidf("the value for header %s holds a line break or control character", name)
 	}
-	others := slices.DeleteFunc(slices.Clone(request.Headers), func(h upstream.Header) bool { return strings.EqualFold(h.Name, name) })
-	request.Headers = append(others, upstream.Header{Name: name, Value: value})
+	request.Headers = slices.DeleteFunc(slices.Clone(request.Headers), func(h upstream.Header) bool { return strings.EqualFold(h.Name, name) })
+	request.Headers = append(request.Headers, upstream.Header{Name: name, Value: value})
 	return nil
 }
 

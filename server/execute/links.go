@@ -56,8 +56,7 @@ func (r *run) linkTarget(link string, origin catalog.Target) (catalog.Target, bo
 }
 
 func (r *run) readLinked(ctx context.Context, target catalog.Target) rawjson.Value {
-	uri := func(string) rawjson.Value { return rawjson.Quote(target.Path.String()) }
-	result, err := r.perform(ctx, r.call, target.Policy, uri, func(ctx context.Context) (Result, *Error) {
+	result, err := r.perform(ctx, r.call, target.Policy, uriArgument(target.Path.String()), func(ctx context.Context) (Result, *Error) {
 		return r.resource(ctx, target, nil, false)
 	})
 	defer result.Release()

@@ -33,11 +33,11 @@ func (e *Engine) record(call *Call, policy *catalog.Policy, outcome, reason stri
 	if spec := policy.Audit; spec != nil {
 		event.Action = cmp.Or(spec.Action, event.Action)
 		if argument != nil && len(spec.Arguments) > 0 {
-			object := []byte{'{'}
+			event.Arguments = rawjson.Value("{")
 			for _, name := range spec.Arguments {
-				object = rawjson.AppendMember(object, name, argument(name))
+				event.Arguments = rawjson.AppendMember(event.Arguments, name, argument(name))
 			}
-			event.Arguments = append(object, '}')
+			event.Arguments = append(event.Arguments, '}')
 		}
 	}
 	e.Audit.Write(&event)

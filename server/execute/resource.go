@@ -40,10 +40,19 @@ func (e *Engine) UseResource(ctx context.Context, call *Call, groups []*catalog.
 		return Result{}, err
 	}
 	r := &run{Engine: e, call: call}
-	argument := func(string) rawjson.Value { return rawjson.Quote(uri) }
-	return e.perform(ctx, call, target.Policy, argument, func(ctx context.Context) (Result, *Error) {
+	return e.perform(ctx, call, target.Policy, uriArgument(uri), func(ctx context.Context) (Result, *Error) {
 		return r.resource(ctx, target, change, target.Resource.Links != nil && change == nil)
 	})
+}
+
+// uriArgument gives the audit trail a resource's one argument.
+func uriArgument(uri string) func(string) rawjson.Value {
+	return func(name string) rawjson.Value {
+		if name != "uri" {
+			return nil
+		}
+		return rawjson.Quote(uri)
+	}
 }
 
 func argumentsOf(target catalog.Target, change *Change) rawjson.Value {

@@ -42,13 +42,13 @@ func (s *socket) begin(ctx context.Context, start, deadline time.Time) {
 func (s *socket) end() bool {
 	stop := s.stopWatching
 	s.ctx, s.stopWatching = nil, nil
-	return stop == nil || stop() && s.Conn.SetDeadline(time.Now()) == nil
+	return stop == nil || stop() && s.SetDeadline(time.Now()) == nil
 }
 
 // moveDeadline gives the exchange another deadline.
 func (s *socket) moveDeadline(deadline time.Time) {
 	if s.deadline = deadline; s.stopWatching != nil {
-		_ = s.Conn.SetDeadline(deadline) // a failure shows in the next read
+		_ = s.SetDeadline(deadline) // a failure shows in the next read
 	}
 }
 
@@ -62,7 +62,7 @@ func (s *socket) carryOn(err error) bool {
 	if now.Sub(s.start) >= grace || next.After(s.deadline) {
 		next, s.stopWatching = s.deadline, context.AfterFunc(s.ctx, func() { _ = s.Close() })
 	}
-	return s.Conn.SetDeadline(next) == nil
+	return s.SetDeadline(next) == nil
 }
 
 func (s *socket) Read(p []byte) (int, error) {

@@ -48,7 +48,7 @@ func TestBadRequestsAreRefusedBeforeAnyUpstreamCall(t *testing.T) {
 	}
 	for arguments, cause := range map[string]string{
 		`{}`: `missing argument \"name\"`, `{"name":5}`: "want string", `{"name":null}`: "want string", `{"name":"a","limit":0}`: "minimum",
-		`{"name":"a","limit":"many"}`: "want integer", `{"name":"a","nmae":1}`: `unknown argument \"nmae\"`, `{"name":"a","limit":1e999999}`: "exponent",
+		`{"name":"a","limit":"many"}`: "want integer", `{"name":"a","nome":1}`: `unknown argument \"nome\"`, `{"name":"a","limit":1e999999}`: "exponent",
 		`{"name":""}`: "missing or empty", `{"name":"."}`: ".. segment", `{"name":".."}`: ".. segment", `{"name":"../admin"}`: ".. segment",
 		`{"name":"a/..\\b"}`: ".. segment", `{"name":"..;x"}`: ".. segment",
 	} {

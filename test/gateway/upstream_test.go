@@ -38,9 +38,10 @@ func misbehave(w http.ResponseWriter, r *http.Request) {
 		answer(w, 200, `{"note":"private"}`)
 	case "huge", "announced", "bomb":
 		var out io.Writer = w
-		if fault == "announced" {
+		switch fault {
+		case "announced":
 			w.Header().Set("Content-Length", "104857600")
-		} else if fault == "bomb" {
+		case "bomb":
 			w.Header().Set("Content-Encoding", "gzip")
 			out, _ = gzip.NewWriterLevel(w, gzip.BestSpeed)
 		}
