@@ -83,7 +83,7 @@ func TestFromADryRunKeyToACall(t *testing.T) {
 		}
 		s.run(1, "^postern: KeyLimitReached: ", "key", "create", "--account=acme", "--dry-run", "-f", dir, "--max-keys-per-account=1")
 		name := regexp.MustCompile(`acme-\w+`).FindString(created.Stdout)
-		s.run(1, "key.yaml:5: .* is taken", "key", "create", name, "--account=acme", "--dry-run", "-f", dir)
+		s.run(1, "key.yaml:6: .* is taken", "key", "create", name, "--account=acme", "--dry-run", "-f", dir)
 		s.run(0, `"type": "text"`, "call", "echo", `{"text": "x"}`, "-o", "json")
 		s.run(1, `(?s)count.*the tool answered with an error`, "call", "echo", "text=x", "count=many")
 		s.run(1, `(?i)unknown tool`, "call", "eco")
