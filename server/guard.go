@@ -75,13 +75,13 @@ func (r *request) enter() bool {
 	if !r.inFlight.enter(r.call.Caller.Quota, r.engine.Catalog.MaxInFlight) {
 		return r.refuse(crowded)
 	}
-	r.metrics.InFlight.Inc()
+	r.metrics.InFlight.Add(1)
 	return true
 }
 
 func (r *request) leave() {
 	r.inFlight.leave(r.call.Caller.Quota)
-	r.metrics.InFlight.Dec()
+	r.metrics.InFlight.Add(-1)
 	r.buffer.Release()
 }
 

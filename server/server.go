@@ -83,7 +83,7 @@ func (s *Server) SetBundle(b *bundle.Bundle) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.limiter == nil {
-		s.limiter = limit.New(limit.Options{Namespace: b.Namespace, Gateway: b.Name, Window: s.LimitWindow, Logger: s.Logger})
+		s.limiter = limit.New(limit.Options{Namespace: b.Namespace, Gateway: b.Name, Window: s.LimitWindow, Open: s.metrics.Open, Logger: s.Logger})
 		s.peers = federation.NewPeers(b.Namespace, b.Name)
 	}
 	next, err := s.newConfig(b, cmp.Or(s.pending, s.active, &config{}))

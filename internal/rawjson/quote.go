@@ -14,22 +14,25 @@ var needsEscape = func() (table [256]bool) {
 	return table
 }()
 
-// An entry of escapes holds a byte's one or two output bytes in its low half,
-// and above them their count, or longEscape for \u00XX.
-const longEscape = 1 << 24
-
-var escapes = func() (table [256]uint32) {
-	for c := range table {
-		table[c] = uint32(c) | 1<<16
+// escapes holds each byte's one or two output bytes and their count. For a byte
+// that needs \u00XX the count is longEscape, which no block reaches otherwise.
+var escapes = func() (table struct {
+	pairs  [256]uint16
+	counts [256]uint32
+}) {
+	for c := range 256 {
+		table.pairs[c], table.counts[c] = uint16(c), 1
 		if needsEscape[c] {
-			table[c] = longEscape
+			table.counts[c] = longEscape
 		}
 	}
-	for c, letter := range map[byte]uint32{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'} {
-		table[c] = '\\' | letter<<8 | 2<<16
+	for c, letter := range map[byte]uint16{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'} {
+		table.pairs[c], table.counts[c] = '\\'|letter<<8, 2
 	}
 	return table
 }()
+
+const longEscape = 256
 
 // A block escapes to less than 256 bytes, so a uint8 indexes the output with no bounds check.
 const (
@@ -63,32 +66,35 @@ func AppendQuoted(dst, text []byte) []byte {
 
 // escapeBlock gives up on a block that needs a long escape.
 func escapeBlock(out *[blockRoom]byte, in *[blockSize]byte) (int, bool) {
-	var n, seen uint32
+	var n uint32
+	table := &escapes
 	put := func(c byte) {
-		entry := escapes[c]
-		binary.LittleEndian.PutUint16(out[uint8(n):], uint16(entry))
-		n += entry >> 16
-		seen |= entry
+		binary.LittleEndian.PutUint16(out[uint8(n):], table.pairs[c])
+		n += table.counts[c]
 	}
-	for i := 0; i <= blockSize-4; i += 4 {
+	for i := 0; i <= blockSize-8; i += 8 {
 		put(in[i])
 		put(in[i+1])
 		put(in[i+2])
 		put(in[i+3])
+		put(in[i+4])
+		put(in[i+5])
+		put(in[i+6])
+		put(in[i+7])
 	}
-	return int(n), seen&longEscape == 0
+	return int(n), n < longEscape
 }
 
 func appendEscaped(dst, text []byte) []byte {
 	const hex = "0123456789abcdef"
 	for _, c := range text {
-		switch entry := escapes[c]; {
-		case !needsEscape[c]:
+		switch escapes.counts[c] {
+		case 1:
 			dst = append(dst, c)
-		case entry == longEscape:
+		case longEscape:
 			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 		default:
-			dst = append(dst, byte(entry), byte(entry>>8))
+			dst = binary.LittleEndian.AppendUint16(dst, escapes.pairs[c])
 		}
 	}
 	return dst

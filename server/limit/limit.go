@@ -20,6 +20,8 @@ type Options struct {
 	Namespace, Gateway string
 	// Window is the length of the limit's "minute". Default: a minute.
 	Window time.Duration
+	// Open, if set, counts the replica's open requests, so that a busy one can send fuller rounds.
+	Open func() int
 	// Logger hears when Redis goes and returns. Default: slog's.
 	Logger *slog.Logger
 }
@@ -68,6 +70,7 @@ type Limiter struct {
 	store   *store        // used by the goroutine in run alone
 	wake    chan struct{} // tells run that there is a round to send or a new client
 	stop    func()
+	open    func() int
 
 	// mu is held for a few map and slice operations, never across I/O.
 	mu     sync.Mutex
@@ -88,6 +91,7 @@ func New(o Options) *Limiter {
 	l := &Limiter{
 		logger:  cmp.Or(o.Logger, slog.Default()),
 		started: time.Now(),
+		open:    o.Open,
 		store:   store,
 		wake:    make(chan struct{}, 1),
 		ledger:  newLedger(store.prefix, window),
@@ -142,12 +146,17 @@ func (l *Limiter) Charge(q *Quota, n int) Decision {
 	}
 	first := l.next == nil
 	if first {
-		l.next = newRound(l.lastClaims)
+		// Half of the open requests fill a round, so a lone caller never waits for company.
+		if l.next = newRound(l.lastClaims); l.open != nil {
+			l.next.lacking = l.open() / 2
+		}
 	}
 	r := l.next
 	index, place := r.join(l.ledger, caller, q, n, now)
+	r.lacking--
+	justFilled := r.lacking == 0
 	l.mu.Unlock()
-	if first {
+	if first || justFilled {
 		l.signal()
 	}
 

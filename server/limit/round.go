@@ -6,7 +6,9 @@ import "time"
 // round before it was in flight, so under load many requests share its cost.
 type round struct {
 	claims []claim
-	done   chan struct{}
+	// lacking is how many more charges would make the round worth sending at once.
+	lacking int
+	done    chan struct{}
 	// answered is false if Redis gave no verdicts, and the ledger must decide.
 	answered bool
 }

@@ -14,6 +14,9 @@ const (
 	// one that is away.
 	beatInterval  = 500 * time.Millisecond
 	sweepInterval = 10 * time.Second
+	// roundInterval is the least time between rounds that are not full. A round
+	// costs both sides more than the rest of a call, however few it carries.
+	roundInterval = time.Millisecond
 	// restoreBatch is about how many grants one call of Redis restores.
 	restoreBatch = 2000
 )
@@ -23,11 +26,22 @@ func (l *Limiter) run(ctx context.Context) {
 	beat, sweep := time.NewTicker(beatInterval), time.NewTicker(sweepInterval)
 	defer beat.Stop()
 	defer sweep.Stop()
+	due := time.NewTimer(0)
+	var sent time.Duration
 	for {
 		select {
 		case <-l.wake:
 			// Let requests that are ready to run join the round first.
 			runtime.Gosched()
+			if wait := sent + roundInterval - l.now(); wait > 0 && l.lacksCharges() {
+				due.Reset(wait)
+				continue
+			}
+			due.Stop()
+			sent = l.now()
+			l.send()
+		case <-due.C:
+			sent = l.now()
 			l.send()
 		case <-beat.C:
 			l.beat()
@@ -46,6 +60,12 @@ func (l *Limiter) run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+func (l *Limiter) lacksCharges() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.next != nil && l.next.lacking > 0
 }
 
 // send has Redis decide the round that has gathered.

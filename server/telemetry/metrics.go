@@ -5,6 +5,7 @@ package telemetry
 import (
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,7 +19,7 @@ import (
 // Metrics are the metrics of one server.
 type Metrics struct {
 	// InFlight counts the requests that have passed the guards and are not yet answered.
-	InFlight prometheus.Gauge
+	InFlight atomic.Int64
 
 	registry                        *prometheus.Registry
 	requests, operations, exchanges *prometheus.CounterVec
@@ -38,16 +39,20 @@ func New(report func() bundle.Report) *Metrics {
 	histogram := func(name, help string, labels ...string) *prometheus.HistogramVec {
 		return factory.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
-	return &Metrics{
+	m := &Metrics{
 		registry:        registry,
-		InFlight:        factory.NewGauge(prometheus.GaugeOpts{Name: "postern_requests_in_flight", Help: "Requests being served."}),
 		requests:        counter("postern_requests_total", "HTTP requests by face (mcp or rest) and status code.", "face", "code"),
 		requestSeconds:  histogram("postern_request_duration_seconds", "Time to answer an HTTP request.", "face"),
 		operations:      counter("postern_operations_total", "Calls of a tool or resource by outcome: ok, error, denied or unknown.", "operation", "outcome"),
 		exchanges:       counter("postern_upstream_requests_total", "Upstream requests by class of status: 2xx to 5xx, or none.", "upstream", "code"),
 		exchangeSeconds: histogram("postern_upstream_duration_seconds", "Time that an upstream took to answer.", "upstream"),
 	}
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "postern_requests_in_flight", Help: "Requests being served."}, func() float64 { return float64(m.Open()) })
+	return m
 }
+
+// Open reads InFlight.
+func (m *Metrics) Open() int { return int(m.InFlight.Load()) }
 
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
