@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/postern-mcp/postern/internal/quickconn"
 	"github.com/postern-mcp/postern/server/source"
 	"github.com/postern-mcp/postern/server/tracing"
 )
@@ -79,7 +80,7 @@ func (s *Server) listen(address string, handler http.Handler, failed chan<- erro
 		Handler: handler, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
 	}
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(quickconn.Listener{Listener: listener}) }()
 	return server, listener.Addr().String(), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
+	"github.com/postern-mcp/postern/internal/quickconn"
 	"github.com/postern-mcp/postern/internal/secret"
 )
 
@@ -71,6 +73,11 @@ func openStandalone(url string, tlsConfig *tls.Config) (redis.UniversalClient, e
 	o.MaxRetries, o.DialerRetries, o.DialTimeout, o.ContextTimeoutEnabled = neverResend, 1, Timeout, true
 	o.Protocol, o.DisableIdentity = 2, true // RESP3 costs a system call per reply, to look for pushed messages
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	dial := redis.NewDialer(o)
+	o.Dialer = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		return quickconn.Wrap(conn), err
+	}
 	return redis.NewClient(o), nil
 }
 

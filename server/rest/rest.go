@@ -57,7 +57,12 @@ func argumentsOf(tool *catalog.Tool, inPath catalog.Query, rawQuery string, body
 		return nil, err
 	}
 	object := append(make([]byte, 0, 128+len(body)), '{')
-	object = tool.Input.AppendQuery(tool.Input.AppendQuery(object, inPath), query)
+	for _, segment := range inPath {
+		object = rawjson.AppendText(object, segment.Name, segment.Value) // binding gives it its type
+	}
+	if len(query) > 0 {
+		object = tool.Input.AppendQuery(object, query)
+	}
 	if len(rawjson.Trim(body)) > 0 {
 		members, err := rawjson.Parse(body)
 		if err != nil {

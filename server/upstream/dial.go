@@ -16,6 +16,7 @@ import (
 
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/origin"
+	"github.com/postern-mcp/postern/internal/quickconn"
 )
 
 // readBufferSize is also the most that a reply's headers may take.
@@ -72,7 +73,7 @@ func (r *route) dial(address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{socket: &socket{Conn: raw}}
+	c := &conn{socket: &socket{Conn: quickconn.Wrap(raw)}}
 	c.Conn = c.socket
 	if r.tls != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), r.timeout)

@@ -56,6 +56,8 @@ func scenarios() []scenario {
 		{"jwt", "1 KB, with a JWT", withPeers(job.Work{Bytes: kb, JWT: true}), []goal{half}},
 		{"federated", "1 KB, federated", []entrant{postern(federated), peer("go-sdk", federated)}, []goal{half}},
 		{"federated-own", "a federated call against a REST one", againstItself(federated, "a REST upstream", plain), []goal{cpu.ratio(1.5)}},
+		// With one connection neither shares its wake-ups or its calls of Redis, which a slower upstream makes rarer.
+		{"federated-own-serial", "the same, one call at a time", againstItself(job.Work{Bytes: kb, Federated: true, Connections: 1}, "a REST upstream", serial), []goal{cpu.ratio(1.5)}},
 
 		{"list-200", "tools/list, 200 tools", withPeers(list(200, false)), []goal{tenth}},
 		{"list-200-roles", "tools/list, 200 tools, roles", withPeers(list(200, true)), []goal{tenth}},
