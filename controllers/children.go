@@ -84,7 +84,7 @@ func (o *operator) apply(ctx context.Context, owner, desired, current client.Obj
 		return err
 	}
 	has["apiVersion"], has["kind"] = wanted.GetAPIVersion(), kind
-	if contains(has, wanted.Object) {
+	if contains(has, wanted.Object) && selectsAlike(has, wanted.Object) {
 		return nil
 	}
 	if err := o.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.ForceOwnership); err != nil {
@@ -151,6 +151,14 @@ func contains(has, wants any) bool {
 	default:
 		return has == wants
 	}
+}
+
+// selectsAlike compares selectors whole, since a label that someone adds to one
+// leaves it selecting no pod. Kubernetes treats them as atomic, so apply replaces them.
+func selectsAlike(has, wants map[string]any) bool {
+	hasSpec, _ := has["spec"].(map[string]any)
+	wantsSpec, _ := wants["spec"].(map[string]any)
+	return contains(wantsSpec["selector"], hasSpec["selector"]) && contains(wantsSpec["podSelector"], hasSpec["podSelector"])
 }
 
 // remove deletes the object of child's type and this name, if owner owns one.

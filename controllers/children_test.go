@@ -97,6 +97,18 @@ func TestDriftIsRepaired(t *testing.T) {
 	})
 }
 
+func TestALabelAddedToASelectorIsRemoved(t *testing.T) {
+	w := operated(t)
+	w.shop(plainUpstream, tools("orders"), everyChild)
+	service, policy := await[corev1.Service](w, server), await[networkingv1.NetworkPolicy](w, server)
+	patch[corev1.Service](w, server, "spec: {selector: {foreign: label}}")
+	patch[networkingv1.NetworkPolicy](w, server, "spec: {podSelector: {matchLabels: {foreign: label}}}")
+	w.eventually(func() error {
+		return want("selectors", fmt.Sprint(await[corev1.Service](w, server).Spec.Selector, await[networkingv1.NetworkPolicy](w, server).Spec.PodSelector.MatchLabels),
+			fmt.Sprint(service.Spec.Selector, policy.Spec.PodSelector.MatchLabels))
+	})
+}
+
 func TestChildrenGoWhenNoLongerWanted(t *testing.T) {
 	w := operated(t)
 	w.shop(plainUpstream, tools("orders"), everyChild)

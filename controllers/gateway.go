@@ -63,6 +63,7 @@ func (r *gatewayReconciler) run(ctx context.Context, gateway *v1alpha1.MCPGatewa
 	if err != nil {
 		return next, err
 	}
+	config.sayWhatServes(gateway.Name, servers.ready)
 	written := config.written
 	if !written.ok {
 		servers.programmed = written

@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,17 +39,13 @@ func (r *gatewayReconciler) configure(ctx context.Context, gateway *v1alpha1.MCP
 	}
 	config.compilation = r.compiled(gateway, len(unresolved) == 0, sets, last)
 
-	consequence := ""
-	if config.spec != nil {
-		consequence = ". The last good config goes on serving"
-	}
 	config.accepted = good(reasonAccepted, "The spec compiles")
 	if len(config.faults) > 0 {
-		config.accepted = bad(reasonInvalidSpec, "%s%s", explain(config.faults), consequence)
+		config.accepted = bad(reasonInvalidSpec, "%s", explain(config.faults))
 	}
 	config.resolved = good(reasonResolvedRefs, "Every Secret that the spec names can be read")
 	if len(unresolved) > 0 {
-		config.resolved = bad(reasonSecretNotResolved, "%s%s", explain(unresolved), consequence)
+		config.resolved = bad(reasonSecretNotResolved, "%s", explain(unresolved))
 	}
 	config.written = bad(reasonNoConfig, "There is nothing to serve until the spec compiles and its Secrets can be read")
 	if config.spec == nil {
@@ -71,6 +68,23 @@ func (r *gatewayReconciler) configure(ctx context.Context, gateway *v1alpha1.MCP
 	next.Stamp([]byte(config.generated.Salt.Reveal()))
 	config.bundle = next
 	return config, err
+}
+
+// sayWhatServes adds to each fault of the spec what callers get meanwhile.
+func (c *configuration) sayWhatServes(gateway string, readyServers int32) {
+	consequence := "The last good config goes on serving"
+	if c.bundle == nil {
+		if readyServers == 0 {
+			return
+		}
+		consequence = fmt.Sprintf("Secret %q is lost and cannot be made again until this is fixed, so the last good config now lives only in the running pods; do not restart them", bundle.SecretName(gateway))
+		c.written = bad(reasonNoConfig, "The spec does not compile or its Secrets cannot be used. %s", consequence)
+	}
+	for _, outcome := range []*state{&c.accepted, &c.resolved} {
+		if !outcome.ok {
+			outcome.message += ". " + consequence
+		}
+	}
 }
 
 // load reads the gateway's own Secrets into config, and returns the Bundle that was last written, or nil.

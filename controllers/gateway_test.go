@@ -52,6 +52,35 @@ func TestABadEditLeavesTheOldToolsServingAndCredentialsRotating(t *testing.T) {
 	w.must(want("the Deployment's generation", await[appsv1.Deployment](w, server).Generation, pods))
 }
 
+func TestAMalformedRedisURLStopsNoOtherCredential(t *testing.T) {
+	w := operated(t)
+	w.credential("api", "first")
+	w.credential("redis", "redis://redis:6379")
+	w.shop(tokenUpstream, tools("orders"), "redis: {urlFrom: {secretKeyRef: {name: redis, key: token}}}")
+	w.awaitConfig(hasToken("first"))
+
+	patch[corev1.Secret](w, "redis", "stringData: {token: 'myredis:6379'}")
+	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "SecretNotResolved", `key "token" of Secret "redis"`, "not of the form", "last good config")
+	w.must(want("the value in status", strings.Contains(fmt.Sprint(gateway.Status), "myredis"), false))
+	patch[corev1.Secret](w, "api", "stringData: {token: second}")
+	w.awaitConfig(func(config *bundle.Bundle) error {
+		return errors.Join(hasToken("second")(config), want("the URL", config.RedisURL.Reveal(), "redis://redis:6379"))
+	})
+}
+
+func TestAConfigSecretLostDuringABadEditIsExplained(t *testing.T) {
+	w := operated(t)
+	w.shop(plainUpstream, tools("orders"))
+	w.pods()
+	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving")
+	w.shop(plainUpstream, brokenTools)
+	awaitReason[v1alpha1.MCPGateway](w, "shop", "InvalidSpec", "goes on serving")
+	remove[corev1.Secret](w, configName)
+	awaitReason[v1alpha1.MCPGateway](w, "shop", "InvalidSpec", configName, "only in the running pods")
+	w.shop(plainUpstream, tools("orders"))
+	w.awaitConfig(hasTools("orders"))
+}
+
 func TestOnlyLabelledSecretsAreRead(t *testing.T) {
 	w := operated(t)
 	w.create(&corev1.Secret{ObjectMeta: w.named("api"), StringData: map[string]string{"token": "private"}})

@@ -112,6 +112,41 @@ func TestAWebAppManagesItsCustomersKeys(t *testing.T) {
 	app.expect(413, "TooLarge", "POST", "acme/keys", `{"subject":"`+strings.Repeat("a", 20_000)+`"}`)
 }
 
+func TestNoAccountTakesAnothersID(t *testing.T) {
+	app := newWebApp(t)
+	app.expect(201, "", "PUT", "acme", "")
+	app.expect(201, "", "PUT", "globex", `{"externalID":"org-1"}`)
+	app.expect(409, "ExternalIDTaken", "PUT", "new", `{"externalID":"acme"}`)
+	app.expect(409, "ExternalIDTaken", "PUT", "new", `{"externalID":"org-1"}`)
+	app.expect(409, "ExternalIDTaken", "PUT", "org-1", "")
+	app.expect(404, "", "GET", "new", "")
+	app.expect(201, "", "PUT", "org-1", `{"externalID":"globex"}`)
+
+	var racing sync.WaitGroup
+	for i := range 10 {
+		racing.Go(func() { app.send("PUT", fmt.Sprint("racer-", i), `{"externalID":"prize"}`) })
+	}
+	racing.Wait()
+	var all v1alpha1.AccountList
+	app.must(app.List(t.Context(), &all, client.InNamespace(app.namespace)))
+	if winners := len(all.Items) - 3; winners > 1 {
+		t.Errorf("%d accounts share an ID", winners)
+	}
+}
+
+func TestWrongMethodsAndPathsAreRefusedInJSON(t *testing.T) {
+	app := newWebApp(t)
+	account := "/v1/namespaces/" + app.namespace + "/gateways/shop/accounts/acme"
+	for path, wanted := range map[string]string{account: "405 MethodNotAllowed GET, PUT", account + "/key": "404 NotFound ", "/": "404 NotFound "} {
+		response, err := http.DefaultClient.Do(testenv.Must(http.NewRequest(http.MethodDelete, "http://"+app.managementAddress+path, nil)))
+		app.must(err)
+		var refusal struct{ Reason string }
+		app.must(json.NewDecoder(response.Body).Decode(&refusal))
+		app.must(response.Body.Close())
+		app.must(want(path, fmt.Sprintf("%d %s %s", response.StatusCode, refusal.Reason, response.Header.Get("Allow")), wanted))
+	}
+}
+
 func TestAManagementTokenIsBound(t *testing.T) {
 	app := newWebApp(t)
 	app.expect(201, "", "PUT", "acme", "")

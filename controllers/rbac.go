@@ -4,7 +4,7 @@ package controllers
 // It must itself hold every right that it grants to servers.
 //
 // +kubebuilder:rbac:groups=postern.dev,resources=mcpgateways;mcptoolsets,verbs=get;list;watch
-// +kubebuilder:rbac:groups=postern.dev,resources=accounts,verbs=get;list;watch;create;update;patch
+// +kubebuilder:rbac:groups=postern.dev,resources=accounts,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups=postern.dev,resources=apikeys,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups=postern.dev,resources=apikeyrequests,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=postern.dev,resources=mcpgateways/status;mcptoolsets/status;accounts/status;apikeys/status;apikeyrequests/status,verbs=update

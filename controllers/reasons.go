@@ -22,7 +22,7 @@ const (
 	reasonPodsFailing       = "PodsFailing"
 	reasonConfigRejected    = "ConfigRejected"
 	reasonUnreachable       = "Unreachable"
-	reasonScaledToZero      = "ScaledToZero"
+	reasonScaledToZero      = v1alpha1.ReasonScaledToZero
 
 	reasonGatewayNotFound = "GatewayNotFound"
 	reasonGatewayNotReady = "GatewayNotReady"

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -28,6 +30,9 @@ type Account struct {
 	// +optional
 	Status AccountStatus `json:"status,omitzero"`
 }
+
+// EffectiveID is what upstreams call the account.
+func (a *Account) EffectiveID() string { return cmp.Or(a.Spec.ExternalID, a.Name) }
 
 // AccountList is a list of Accounts.
 //

@@ -24,7 +24,7 @@ const DefaultKeyPrefix = "pst_"
 
 // APIKeyAuth sets the form of Postern's own keys.
 type APIKeyAuth struct {
-	// Prefix starts every key. Default: pst_.
+	// Prefix starts every key that Postern makes. Default: pst_.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z][A-Za-z0-9_-]{1,23}$`
 	// +optional
 	Prefix string `json:"prefix,omitempty"`

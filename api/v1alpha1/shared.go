@@ -18,6 +18,9 @@ const (
 	ConditionApproved = "Approved"
 )
 
+// ReasonScaledToZero says that a gateway is not Ready because it asks for no pods.
+const ReasonScaledToZero = "ScaledToZero"
+
 // LocalRef names an object in the same namespace.
 type LocalRef struct {
 	// Name of the object.

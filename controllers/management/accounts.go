@@ -2,8 +2,10 @@ package management
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,9 +75,12 @@ func (c *call) putAccount() (int, *accountView, error) {
 		Spec:       v1alpha1.AccountSpec{ExternalID: body.ExternalID},
 	}
 	status := http.StatusOK
-	if err := c.Client.Create(c.Context(), account); err == nil {
-		status = http.StatusCreated
-	} else if client.IgnoreAlreadyExists(err) != nil {
+	if _, err = c.account(); apierrors.IsNotFound(err) {
+		if err = c.createAlone(account); err == nil {
+			status = http.StatusCreated
+		}
+	}
+	if client.IgnoreAlreadyExists(err) != nil {
 		return 0, nil, err
 	}
 
@@ -89,6 +94,40 @@ func (c *call) putAccount() (int, *accountView, error) {
 		return 0, nil, refuse(http.StatusConflict, "AccountExists", "the account exists with another externalID")
 	}
 	return status, viewOfAccount(account), nil
+}
+
+// createAlone makes account unless another has its ID. It looks again afterwards,
+// since another replica may have made one meanwhile. Both may then give way.
+func (c *call) createAlone(account *v1alpha1.Account) error {
+	// A caller that leaves must not stop this between the creation and the second look.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Context()), keyadmin.Patience)
+	defer cancel()
+	if err := c.checkIDIsFree(ctx, account); err != nil {
+		return err
+	}
+	if err := c.Client.Create(ctx, account); err != nil {
+		return err
+	}
+	taken := c.checkIDIsFree(ctx, account)
+	if taken != nil {
+		if err := c.Client.Delete(ctx, account, client.Preconditions{UID: &account.UID}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("Account %q may share its ID with another and is left behind, so delete it: %w", account.Name, err)
+		}
+	}
+	return taken
+}
+
+func (c *call) checkIDIsFree(ctx context.Context, account *v1alpha1.Account) error {
+	var all v1alpha1.AccountList
+	if err := c.Live.List(ctx, &all, client.InNamespace(account.Namespace)); err != nil {
+		return err
+	}
+	for i := range all.Items {
+		if other := &all.Items[i]; other.Name != account.Name && other.EffectiveID() == account.EffectiveID() {
+			return refuse(http.StatusConflict, "ExternalIDTaken", "upstreams already know the account %q as %q; choose another externalID", other.Name, other.EffectiveID())
+		}
+	}
+	return nil
 }
 
 func (c *call) pause() (int, *accountView, error)  { return c.setPaused(true) }

@@ -5,7 +5,9 @@ package management
 import (
 	"crypto/subtle"
 	_ "embed"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,17 +44,26 @@ type call struct {
 // Server serves the API at address.
 func (api *API) Server(address string) *http.Server {
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /openapi.yaml", func(response http.ResponseWriter, _ *http.Request) {
-		response.Header().Set("Content-Type", "application/yaml")
-		_, _ = response.Write(document)
+	for path, methods := range map[string]map[string]http.HandlerFunc{
+		"/openapi.yaml":             {http.MethodGet: serveDocument},
+		accountPath:                 {http.MethodGet: guarded(api, (*call).getAccount), http.MethodPut: guarded(api, (*call).putAccount)},
+		accountPath + "/pause":      {http.MethodPost: guarded(api, (*call).pause)},
+		accountPath + "/resume":     {http.MethodPost: guarded(api, (*call).resume)},
+		accountPath + "/keys":       {http.MethodGet: guarded(api, (*call).listKeys), http.MethodPost: guarded(api, (*call).createKey)},
+		accountPath + "/keys/{key}": {http.MethodDelete: guarded(api, (*call).revokeKey)},
+	} {
+		for method, handler := range methods {
+			routes.Handle(method+" "+path, handler)
+		}
+		allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
+		routes.HandleFunc(path, func(response http.ResponseWriter, _ *http.Request) {
+			response.Header().Set("Allow", allowed)
+			reply(response, http.StatusMethodNotAllowed, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "this path takes %s", allowed))
+		})
+	}
+	routes.HandleFunc("/", func(response http.ResponseWriter, _ *http.Request) {
+		reply(response, http.StatusNotFound, refuse(http.StatusNotFound, "NotFound", "there is no such path; /openapi.yaml lists them"))
 	})
-	routes.Handle("GET "+accountPath, guarded(api, (*call).getAccount))
-	routes.Handle("PUT "+accountPath, guarded(api, (*call).putAccount))
-	routes.Handle("POST "+accountPath+"/pause", guarded(api, (*call).pause))
-	routes.Handle("POST "+accountPath+"/resume", guarded(api, (*call).resume))
-	routes.Handle("GET "+accountPath+"/keys", guarded(api, (*call).listKeys))
-	routes.Handle("POST "+accountPath+"/keys", guarded(api, (*call).createKey))
-	routes.Handle("DELETE "+accountPath+"/keys/{key}", guarded(api, (*call).revokeKey))
 	return &http.Server{
 		Addr:           address,
 		Handler:        http.MaxBytesHandler(routes, maxBodyBytes),
@@ -61,6 +72,11 @@ func (api *API) Server(address string) *http.Server {
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 16 << 10,
 	}
+}
+
+func serveDocument(response http.ResponseWriter, _ *http.Request) {
+	response.Header().Set("Content-Type", "application/yaml")
+	_, _ = response.Write(document)
 }
 
 // guarded runs operation for a known token, and logs whatever may have changed something.

@@ -27,7 +27,7 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                externalID: {type: string, maxLength: 256, description: "What upstreams call the account. Default: its name."}
+                externalID: {type: string, maxLength: 256, description: "What upstreams call the account. Default: its name. No other account may be called the same."}
       responses:
         "200": {$ref: "#/components/responses/Account"}
         "201": {$ref: "#/components/responses/Account"}
@@ -151,5 +151,5 @@ components:
             properties:
               reason:
                 type: string
-                enum: [Invalid, Unauthorized, RoleNotGrantable, SharedAccount, NotFound, KeyLimitReached, AccountExists, TooLarge, Unavailable]
+                enum: [Invalid, Unauthorized, RoleNotGrantable, SharedAccount, NotFound, MethodNotAllowed, KeyLimitReached, AccountExists, ExternalIDTaken, TooLarge, Unavailable]
               error: {type: string}

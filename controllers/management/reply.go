@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -38,7 +39,7 @@ func asRefusal(err error) *refusal {
 	case errors.As(err, &refused):
 		return refused
 	case errors.Is(err, keyadmin.ErrKeyLimit):
-		return refuse(http.StatusConflict, keys.ReasonKeyLimitReached, "the account has all of its keys; revoke one first")
+		return refuse(http.StatusConflict, keys.ReasonKeyLimitReached, "%s", strings.TrimPrefix(err.Error(), keys.ReasonKeyLimitReached+": "))
 	case apierrors.IsInvalid(err):
 		return invalid("%v", err)
 	case apierrors.IsNotFound(err):

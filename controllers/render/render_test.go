@@ -44,7 +44,7 @@ func TestGolden(t *testing.T) {
 
 func rendered(gateway *v1alpha1.MCPGateway) string {
 	config, errs := bundle.Resolve(gateway, nil, nil, func(string) *corev1.Secret {
-		found := &corev1.Secret{StringData: map[string]string{"value": "confidential"}}
+		found := &corev1.Secret{StringData: map[string]string{"value": "redis://confidential"}}
 		found.Labels = map[string]string{v1alpha1.CredentialLabel: "true"}
 		return found
 	})

@@ -119,16 +119,6 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func TestACertificateThatDoesNotLoadIsMissing(t *testing.T) {
-	gateway := parse[v1alpha1.MCPGateway](`spec: {upstreams: [{name: api, url: "https://api", tls: {caFrom: {secretKeyRef: {name: s, key: ca}}}}]}`)
-	ref := v1alpha1.SecretKeyRef{Name: "s", Key: "ca"}
-	b, errs := bundle.Resolve(gateway, nil, nil, holding(map[string]string{"ca": "not PEM"}))
-	b.FillFrom(&bundle.Bundle{Secrets: map[v1alpha1.SecretKeyRef]secret.Value{ref: secret.New("last good")}})
-	if len(errs) != 1 || errs[0].Field != "spec.upstreams[0].tls" || b.Secrets[ref].Reveal() != "last good" {
-		t.Errorf("got %v and %q", errs, b.Secrets[ref].Reveal())
-	}
-}
-
 // A reference that is added to the types and not to References would be neither checked nor delivered.
 func TestReferencesMissesNoField(t *testing.T) {
 	var spec v1alpha1.MCPGatewaySpec

@@ -1,8 +1,10 @@
 package bundle
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -70,6 +72,14 @@ func tlsSettings(spec *v1alpha1.MCPGatewaySpec) iter.Seq2[*field.Path, *v1alpha1
 }
 
 type references []Reference
+
+func (r references) String() string {
+	names := make([]string, len(r))
+	for i, reference := range r {
+		names[i] = fmt.Sprintf("key %q of Secret %q", reference.Key, reference.Name)
+	}
+	return strings.Join(names, " and ")
+}
 
 func (r *references) source(source *v1alpha1.SecretSource, path *field.Path) {
 	if source != nil {

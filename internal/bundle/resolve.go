@@ -15,7 +15,8 @@ import (
 type Lookup func(name string) *corev1.Secret
 
 // Resolve gathers what gateway refers to. The Bundle is returned even with
-// errors, and then lacks the values that they name. A credential of an Account
+// errors, and then lacks the values that they name: those that cannot be read,
+// and those that a server would reject. A credential of an Account
 // that cannot be read is left out without an error, so it stops only that account.
 func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alpha1.Account, lookup Lookup) (*Bundle, field.ErrorList) {
 	b := &Bundle{
@@ -38,9 +39,7 @@ func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alp
 		}
 		b.Secrets[reference.SecretKeyRef] = value
 	}
-	if len(errs) == 0 {
-		errs = b.dropBadCertificates()
-	}
+	errs = append(errs, b.dropUnusable()...)
 	b.setRedisURL()
 
 	wanted := AccountCredentialNames(&b.Spec)
@@ -58,7 +57,7 @@ func Resolve(gateway *v1alpha1.MCPGateway, toolSets []ToolSet, accounts []*v1alp
 	return b, errs
 }
 
-// FillFrom takes from last the values that Resolve could not read, so that a
+// FillFrom takes from last the values that Resolve left out, so that a
 // Secret that is being replaced interrupts nothing.
 func (b *Bundle) FillFrom(last *Bundle) {
 	for _, reference := range References(&b.Spec) {
@@ -75,19 +74,9 @@ func (b *Bundle) setRedisURL() {
 	}
 }
 
-// dropBadCertificates treats PEM that no server could load as a value that is missing.
-func (b *Bundle) dropBadCertificates() (errs field.ErrorList) {
-	var unusable references
-	for path, settings := range tlsSettings(&b.Spec) {
-		if _, err := b.TLSConfig(settings); err != nil {
-			errs = append(errs, field.Invalid(path, field.OmitValueType{}, err.Error()))
-			unusable.tls(settings, path)
-		}
-	}
-	for _, reference := range unusable {
-		delete(b.Secrets, reference.SecretKeyRef)
-	}
-	return errs
+// NotFound is Read's error for a Secret that is missing or may not be used.
+func NotFound(name string) error {
+	return fmt.Errorf("Secret %q does not exist or lacks the label %s: \"true\"", name, v1alpha1.CredentialLabel)
 }
 
 // Read returns the value that ref names, without the line end that echo or an
@@ -96,7 +85,7 @@ func (lookup Lookup) Read(ref v1alpha1.SecretKeyRef) (secret.Value, error) {
 	found := lookup(ref.Name)
 	// One message for both, so that a spec cannot probe for Secrets that it may not use.
 	if found == nil || found.Labels[v1alpha1.CredentialLabel] != "true" {
-		return secret.Value{}, fmt.Errorf("Secret %q does not exist or lacks the label %s: \"true\"", ref.Name, v1alpha1.CredentialLabel)
+		return secret.Value{}, NotFound(ref.Name)
 	}
 	text, ok := found.StringData[ref.Key]
 	if !ok {

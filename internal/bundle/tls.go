@@ -3,6 +3,7 @@ package bundle
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -19,14 +20,13 @@ func (b *Bundle) TLSConfig(spec *v1alpha1.TLS) (*tls.Config, error) {
 	if spec.CAFrom != nil {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(pem(spec.CAFrom)) {
-			ref := spec.CAFrom.SecretKeyRef
-			return nil, fmt.Errorf("tls.caFrom: key %q of Secret %q holds no PEM certificate", ref.Key, ref.Name)
+			return nil, errors.New("the CA holds no PEM certificate")
 		}
 	}
 	if spec.CertificateFrom != nil && spec.KeyFrom != nil {
 		pair, err := tls.X509KeyPair(pem(spec.CertificateFrom), pem(spec.KeyFrom))
 		if err != nil {
-			return nil, fmt.Errorf("tls.certificateFrom and keyFrom: %w", err)
+			return nil, fmt.Errorf("the client certificate and its key do not load: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

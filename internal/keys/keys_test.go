@@ -71,6 +71,14 @@ func TestTheQueue(t *testing.T) {
 	want(t, "a new key under a holder's name", admit(account, 2, epoch, a, b, c, successor), "b c")
 }
 
+func TestALoweredLimitSaysHowManyKeysMustGo(t *testing.T) {
+	account, waiting := newAccount("acme"), newKey("waiting", "acme", 9)
+	all := []*v1alpha1.ApiKey{newKey("a", "acme", 1), newKey("b", "acme", 2), newKey("c", "acme", 3), waiting}
+	admit(account, 3, epoch, all...)
+	want(t, "the message", keys.AdmitAll([]*v1alpha1.Account{account}, all, 2, epoch)["waiting"].Message,
+		`Account "acme" has 3 keys, above its limit of 2; revoke or delete 2, and the oldest waiting key takes the slot`)
+}
+
 func TestEditsBiteWithoutTheOperator(t *testing.T) {
 	deadline := metav1.NewTime(epoch.Add(time.Hour))
 	old := keys.Credential{Digest: sha256.Sum256([]byte("ci"))}

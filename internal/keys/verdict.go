@@ -40,12 +40,20 @@ func (r Rules) Judge(account *v1alpha1.Account, key *v1alpha1.ApiKey) Verdict {
 	case admits(slot, HashOf(key)):
 		return Verdict{ReasonAdmitted, fmt.Sprintf("The key holds a slot of Account %q", name)}
 	case slot == nil && len(account.Status.Keys) >= r.Limit:
-		return Verdict{ReasonKeyLimitReached, fmt.Sprintf("Account %q has all of its %d keys; revoke or delete one, and the oldest waiting key takes its slot", name, r.Limit)}
+		return Verdict{ReasonKeyLimitReached, NoRoom(name, len(account.Status.Keys), r.Limit) + ", and the oldest waiting key takes the slot"}
 	case HashOf(key) == "":
 		return Verdict{ReasonPending, "The key has no keyHash, and no operator has made one"}
 	default:
 		return Verdict{ReasonPending, fmt.Sprintf("Account %q has not admitted this hash yet", name)}
 	}
+}
+
+// NoRoom says what it takes to free a slot. held is above limit once that has been lowered.
+func NoRoom(account string, held, limit int) string {
+	if held > limit {
+		return fmt.Sprintf("Account %q has %d keys, above its limit of %d; revoke or delete %d", account, held, limit, held-limit+1)
+	}
+	return fmt.Sprintf("Account %q has all of its %d keys; revoke or delete one", account, limit)
 }
 
 // refusal says why key can have no slot, however many are free.

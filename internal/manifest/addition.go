@@ -45,7 +45,7 @@ func (s *Set) RoomFor(key *v1alpha1.ApiKey, namespace string, maxKeys int, now t
 		}
 	}
 	if held >= maxKeys {
-		return fmt.Errorf("%s: Account %q has all of its %d keys in these files; revoke or remove one", keys.ReasonKeyLimitReached, account, maxKeys)
+		return fmt.Errorf("%s: %s in these files", keys.ReasonKeyLimitReached, keys.NoRoom(account, held, maxKeys))
 	}
 	return nil
 }

@@ -70,16 +70,17 @@ func (s *Set) Bundle(gateway *v1alpha1.MCPGateway) (*bundle.Bundle, Problems) {
 func (s *Set) bundle(gateway *v1alpha1.MCPGateway, forCluster bool) (*bundle.Bundle, Problems) {
 	toolSets, problems := s.compile(gateway)
 	lookup := s.Lookup(gateway.Namespace)
-	b, _ := bundle.Resolve(gateway, toolSets, In(gateway.Namespace, s.Accounts), lookup) // its faults follow, with more detail
+	b, errs := bundle.Resolve(gateway, toolSets, In(gateway.Namespace, s.Accounts), lookup)
 
+	secretAt := map[string]string{}
 	for _, reference := range bundle.References(&gateway.Spec) {
-		if _, err := lookup.Read(reference.SecretKeyRef); err != nil {
-			problem := s.origin(gateway).fault(reference.Path.String(), err.Error())
-			if lookup(reference.Name) == nil {
-				problem.Message, problem.Warning = notHere("Secret", reference.Name), forCluster
-			}
-			problems = append(problems, problem)
+		secretAt[reference.Path.String()] = reference.Name
+	}
+	for _, problem := range s.origin(gateway).faults(errs) {
+		if name := secretAt[problem.Field]; lookup(name) == nil {
+			problem.Message, problem.Warning = notHere("Secret", name), forCluster
 		}
+		problems = append(problems, problem)
 	}
 	wanted := bundle.AccountCredentialNames(&gateway.Spec)
 	for _, account := range In(gateway.Namespace, s.Accounts) {

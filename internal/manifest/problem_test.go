@@ -48,6 +48,8 @@ func TestOneSlipGivesOneMessageWithItsPlace(t *testing.T) {
 		{`credential: "true"`, "credential: true", "m.yaml:29: Secret/api: metadata.labels[postern.dev/credential]: must be a string"},
 		{`credential: "true"`, `credential: "false"`, `m.yaml:11: MCPGateway/shop: spec.upstreams[0].headers[0].secretKeyRef: Secret "api" does not exist or lacks the label`},
 		{"  token: hunter2", "  other: hunter2", `m.yaml:11: MCPGateway/shop: spec.upstreams[0].headers[0].secretKeyRef: Secret "api" has no key "token"`},
+		{"token: hunter2", `token: "hun\nter2"`, `m.yaml:11: MCPGateway/shop: spec.upstreams[0].headers[0].secretKeyRef: key "token" of Secret "api": a header cannot hold line breaks`},
+		{"spec:\n  upstreams", "spec:\n  redis: {urlFrom: {secretKeyRef: {name: api, key: token}}}\n  upstreams", `m.yaml:6: MCPGateway/shop: spec.redis.urlFrom.secretKeyRef: key "token" of Secret "api": the Redis URL is not of the form`},
 		{"stringData:", "data:", "m.yaml:31: Secret/api: data[token]: is not base64; plain text belongs under stringData"},
 		{"stringData:", "stringdata:", "m.yaml:30: Secret/api: stringdata: unknown field; write stringData"},
 		{"  tools:", "\ttools:", "m.yaml:12: not valid YAML or JSON: found character that cannot start any token; indent with spaces"},

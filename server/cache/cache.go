@@ -10,11 +10,14 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/cachesettings"
+	"github.com/postern-mcp/postern/internal/redisurl"
 	"github.com/postern-mcp/postern/server/redisconn"
 )
 
@@ -71,20 +74,23 @@ type Cache struct {
 
 // New returns a running Cache. Close it when done. Its errors name a variable that is wrong.
 func New(o Options) (*Cache, error) {
-	s, err := settingsOf(o)
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	s, err := cachesettings.Read(o.Spec, o.Getenv)
 	if err != nil {
 		return nil, err
 	}
 	// The hash tag lets one command reach all of a gateway's keys in a cluster.
 	tag := "{" + o.Namespace + "/" + o.Gateway + "}"
-	c := &Cache{prefix: s.prefix + tag + ":", ttl: s.ttl}
+	c := &Cache{prefix: s.Prefix + tag + ":", ttl: s.TTL}
 	logger := cmp.Or(o.Logger, slog.Default())
 	switch {
-	case !s.enabled:
-	case !s.redisURL.IsEmpty():
-		client, err := redisconn.Open(s.redisURL, redisconn.Standalone, nil)
+	case !s.Enabled:
+	case !s.RedisURL.IsEmpty():
+		client, err := redisconn.Open(s.RedisURL, redisurl.Standalone, nil)
 		if err != nil {
-			return nil, settingError(s.redisVariable, err.Error())
+			return nil, err
 		}
 		c.store = newShared(client, tag, logger, func() { _ = client.Close() })
 	case o.Redis != nil:

@@ -66,7 +66,7 @@ func TestARedisThatReturnsWithOldDataServesNone(t *testing.T) {
 	writer.Close()
 
 	server.Restart(t)
-	testenv.Want(t, "entries restored", len(testenv.RedisClient(t, server.URL).Keys(t.Context(), defaultPrefix+"*").Val()), 1)
+	testenv.Want(t, "entries restored", len(testenv.RedisClient(t, server.URL).Keys(t.Context(), "postern:cache:v1:*").Val()), 1)
 	fill(t, summary, "after", replica(t, server.URL))
 }
 

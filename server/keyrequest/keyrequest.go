@@ -162,7 +162,7 @@ func (d *Desk) checkUsable(ctx context.Context, request *v1alpha1.ApiKeyRequest,
 		return err
 	}
 	if slots := int(account.Status.MaxKeys); slots > 0 && len(account.Status.Keys) >= slots {
-		return Refusal(fmt.Sprintf("Your account has all of its %d keys. The request stays approved: collect the key once another has been revoked.", slots))
+		return Refusal(keys.NoRoom(account.Name, len(account.Status.Keys), slots) + ". The request stays approved: collect the key once a slot is free.")
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/postern-mcp/postern/internal/redisurl"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server/cache"
 	"github.com/postern-mcp/postern/server/limit"
@@ -102,8 +103,9 @@ func (g *gateway) across(t *testing.T, failover func()) {
 }
 
 func TestErrorsQuoteNoPartOfTheURL(t *testing.T) {
-	for _, topology := range []string{redisconn.Standalone, redisconn.Sentinel, redisconn.Cluster} {
-		for _, url := range []string{"redis://:hunter2/x@host", "redis://:hunter2%zz@host", "hunter2://host", "redis://:1?hunter2@host", "redis://host?dial_timeout=hunter2"} {
+	for _, topology := range []string{redisurl.Standalone, redisurl.Sentinel, redisurl.Cluster} {
+		for _, url := range []string{"redis://:hunter2/x@host", "redis://:hunter2%zz@host", "hunter2://host", "redis://:1?hunter2@host", "redis://host?dial_timeout=hunter2",
+			"redis:6379", "redis:hunter2:6380", "redis:6379?master_name=m", "redis://:hunter2@:6379", "redis://", "redis://host?master_name=m&route_randomly=true"} {
 			if _, err := redisconn.Open(secret.New(url), topology, nil); err == nil || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("%s as %s gives %v", url, topology, err)
 			}
@@ -176,7 +178,7 @@ func TestSentinelFailover(t *testing.T) {
 		return nil
 	})
 
-	newGateway(t, "gw", sentinel.URL+"?master_name=main&password=pw", redisconn.Sentinel, nil).across(t, func() {
+	newGateway(t, "gw", sentinel.URL+"?master_name=main&password=pw", redisurl.Sentinel, nil).across(t, func() {
 		awaitCopy(t, direct)
 		master.Kill()
 	})
@@ -218,9 +220,9 @@ func TestClusterOfThreeWithAFailover(t *testing.T) {
 	// The node in the URL is not the one that holds the keys.
 	url := servers[(owner+1)%3].URL
 	for _, name := range []string{"a", "b", "c", "d"} {
-		newGateway(t, name, url, redisconn.Cluster, nil).awaitSharing(t)
+		newGateway(t, name, url, redisurl.Cluster, nil).awaitSharing(t)
 	}
-	newGateway(t, "gw", url, redisconn.Cluster, nil).across(t, func() {
+	newGateway(t, "gw", url, redisurl.Cluster, nil).across(t, func() {
 		awaitCopy(t, nodes[owner])
 		servers[owner].Kill()
 	})

@@ -150,7 +150,8 @@ spec:
                     description: APIKeys sets the form of Postern's own keys.
                     properties:
                       prefix:
-                        description: 'Prefix starts every key. Default: pst_.'
+                        description: 'Prefix starts every key that Postern makes.
+                          Default: pst_.'
                         pattern: ^[A-Za-z][A-Za-z0-9_-]{1,23}$
                         type: string
                     type: object

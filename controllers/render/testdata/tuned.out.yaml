@@ -17,7 +17,7 @@ metadata:
     name: shop
     uid: gateway-uid
 stringData:
-  env.TOKEN: confidential
+  env.TOKEN: redis://confidential
   salt: salt
 type: Opaque
 ---
@@ -180,7 +180,7 @@ spec:
     metadata:
       annotations:
         example.com/note: kept
-        postern.dev/secrets-digest: 21890d61343b4c299286
+        postern.dev/secrets-digest: d738e2338dec277b1e82
       labels:
         app.kubernetes.io/component: server
         app.kubernetes.io/managed-by: postern

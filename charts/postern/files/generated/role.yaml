@@ -106,8 +106,10 @@ rules:
   - postern.dev
   resources:
   - accounts
+  - apikeys
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -132,18 +134,6 @@ rules:
   - delete
   - get
   - list
-  - update
-  - watch
-- apiGroups:
-  - postern.dev
-  resources:
-  - apikeys
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
   - update
   - watch
 - apiGroups:
