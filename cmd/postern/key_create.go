@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -65,6 +66,9 @@ func (o *keyCreation) run(cmd *cobra.Command, args []string) (err error) {
 	o.key.Name = keyadmin.NameFor(o.key.Spec.AccountRef.Name)
 	if len(args) > 0 {
 		o.key.Name = args[0]
+	}
+	if cmd.Flags().Changed("requests-per-minute") && o.key.Spec.RequestsPerMinute < 1 {
+		return errors.New("--requests-per-minute must be at least 1; leave it out for the gateway's limit")
 	}
 	if o.expires != "" {
 		if o.key.Spec.ExpiresAt, err = keyadmin.ParseExpiry(o.expires, time.Now()); err != nil {
@@ -158,7 +162,9 @@ func newKeyRotateCommand(flags *clusterFlags) *cobra.Command {
 				err = fmt.Errorf("the new key is stored, but does not work yet: %w", err)
 			}
 			done := "rotated; the old key has stopped"
-			if previous := key.Spec.Previous; previous != nil {
+			if err != nil && !meta.IsStatusConditionTrue(key.Status.Conditions, v1alpha1.ConditionReady) {
+				done = "rotated, but is not admitted, so neither the old key nor the new one works now"
+			} else if previous := key.Spec.Previous; previous != nil {
 				done = "rotated; the old key works until " + previous.ExpiresAt.UTC().Format(time.RFC3339)
 			}
 			if old.Spec.KeyHash == "" {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,8 +24,11 @@ func newStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(gateways) == 0 && len(args) == 0 {
+				return errors.New("found no MCPGateways; look elsewhere with -n or -A")
+			}
 			if len(gateways) == 0 {
-				return errors.New("found no such MCPGateway; look elsewhere with -n or -A")
+				return fmt.Errorf("found no MCPGateway %q; look elsewhere with -n or -A", args[0])
 			}
 			if flags.output == formatJSON {
 				err = printJSON(cmd, gateways)

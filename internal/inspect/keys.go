@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,6 +43,10 @@ type Quota struct {
 // empty for all. The warnings say whose use could not be learned.
 func (c *Cluster) Keys(ctx context.Context, account, gateway string) (found []Key, warnings []error, err error) {
 	list, err := c.apiKeys(ctx, c.Namespace, account, gateway)
+	// Keys that outlive what they refer to are still listed.
+	if err == nil && len(list) == 0 {
+		err = errors.Join(c.mustExist(ctx, "Account", account, &v1alpha1.AccountList{}), c.mustExist(ctx, "MCPGateway", gateway, &v1alpha1.MCPGatewayList{}))
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,6 +64,18 @@ func (c *Cluster) Keys(ctx context.Context, account, gateway string) (found []Ke
 		found[i].addUsage(usage[name])
 	}
 	return found, warnings, nil
+}
+
+// mustExist passes an empty name. It lists, since the view may be of all namespaces.
+func (c *Cluster) mustExist(ctx context.Context, kind, name string, list client.ObjectList) error {
+	if name == "" {
+		return nil
+	}
+	err := c.Client.List(ctx, list, client.InNamespace(c.Namespace), client.MatchingFields{metav1.ObjectNameField: name})
+	if err == nil && meta.LenList(list) == 0 {
+		return fmt.Errorf("%s %q does not exist", kind, name)
+	}
+	return err
 }
 
 func (c *Cluster) apiKeys(ctx context.Context, namespace, account, gateway string) ([]v1alpha1.ApiKey, error) {
@@ -140,15 +157,21 @@ type Account struct {
 	Waiting int32  `json:"waiting"`
 }
 
+const stateActive = "Active"
+
 // Accounts lists the accounts.
 func (c *Cluster) Accounts(ctx context.Context) ([]Account, error) {
+	return c.accountsIn(ctx, c.Namespace)
+}
+
+func (c *Cluster) accountsIn(ctx context.Context, namespace string) ([]Account, error) {
 	var list v1alpha1.AccountList
-	if err := c.Client.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {
+	if err := c.Client.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 		return nil, err
 	}
 	accounts := make([]Account, len(list.Items))
 	for i, account := range list.Items {
-		state := "Active"
+		state := stateActive
 		if account.Spec.Paused {
 			state = "Paused"
 		} else if account.Spec.PublicAPI == v1alpha1.PublicAPIDisabled {

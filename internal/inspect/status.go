@@ -89,9 +89,12 @@ func examine(gateway *v1alpha1.MCPGateway) Gateway {
 		return g
 	}
 	pods := g.kubectl("describe pods -l", status.Selector)
+	if g.Reason == v1alpha1.ReasonScaledToZero {
+		pods = g.kubectl("scale mcpgateway", g.Name, "--replicas 2")
+	}
 	for _, step := range []struct{ condition, next string }{
 		{v1alpha1.ConditionAccepted, "Correct the spec; `postern validate -f` shows the lines"},
-		{v1alpha1.ConditionResolvedRefs, "Create the Secret, or label it: " + g.kubectl("label secret NAME", v1alpha1.CredentialLabel+"=true")},
+		{v1alpha1.ConditionResolvedRefs, g.secretsStep(gateway)},
 		{v1alpha1.ConditionProgrammed, pods},
 		{v1alpha1.ConditionReady, g.kubectl("describe mcpgateway", g.Name)},
 	} {
@@ -114,6 +117,21 @@ func examine(gateway *v1alpha1.MCPGateway) Gateway {
 		g.note("", "%s", warning)
 	}
 	return g
+}
+
+// secretsStep goes by the operator's message, since the user may have no right to read Secrets.
+func (g *Gateway) secretsStep(gateway *v1alpha1.MCPGateway) string {
+	resolved := meta.FindStatusCondition(gateway.Status.Conditions, v1alpha1.ConditionResolvedRefs)
+	var missing []string
+	for _, reference := range bundle.References(&gateway.Spec) {
+		if resolved != nil && strings.Contains(resolved.Message, bundle.NotFound(reference.Name).Error()) && !slices.Contains(missing, reference.Name) {
+			missing = append(missing, reference.Name)
+		}
+	}
+	if len(missing) == 0 {
+		return "Correct that key of the Secret"
+	}
+	return "Create the Secret, or label it: " + g.kubectl("label --overwrite secret", strings.Join(missing, " "), v1alpha1.CredentialLabel+"=true")
 }
 
 func (c *Cluster) examineServers(ctx context.Context, gateway *v1alpha1.MCPGateway, g *Gateway) error {
@@ -153,14 +171,27 @@ func (c *Cluster) examineKeys(ctx context.Context, gateway *v1alpha1.MCPGateway,
 	if err != nil {
 		return err
 	}
-	troubled := map[string]int{}
+	accounts, err := c.accountsIn(ctx, g.Namespace)
+	if err != nil {
+		return err
+	}
+	stopped := map[string]bool{}
+	for _, account := range accounts {
+		stopped[account.Name] = account.State != stateActive
+	}
+	troubled, ofStopped := map[string]int{}, 0
 	for i := range list {
 		switch key := describeKey(&list[i], time.Now()); {
+		case key.Ready && stopped[key.Account]:
+			ofStopped++
 		case key.Ready:
 			g.WorkingKeys++
 		case key.Reason != keys.ReasonRevoked && key.Reason != keys.ReasonExpired:
 			troubled[key.Reason]++
 		}
+	}
+	if ofStopped > 0 {
+		g.note("postern account list -n "+g.Namespace, "Keys whose account is paused or disabled: %d", ofStopped)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(troubled)) {
 		g.note(fmt.Sprintf("postern key list -n %s --gateway %s", g.Namespace, g.Name), "Keys that are %s: %d", reason, troubled[reason])

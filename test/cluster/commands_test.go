@@ -21,6 +21,12 @@ func (w *world) wantMatch(text string, patterns ...string) {
 	}
 }
 
+func (w *world) create(kind, name, spec string) {
+	w.Helper()
+	text := fmt.Sprintf("apiVersion: postern.dev/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: {%s}\n", kind, name, spec)
+	w.kubectl("create", "-f", testenv.WriteFile(w, "object.yaml", text))
+}
+
 // shows waits until a command line's output matches.
 func (w *world) shows(line, pattern string) testenv.Result {
 	w.Helper()
@@ -54,7 +60,10 @@ func TestARaceForTheLastSlotsLeavesNothingBehind(t *testing.T) {
 	contract.WantEqual(t, "winners and ApiKeys", []int{winners, len(names)}, []int{8, 8})
 	w.shows("account list", `acme +Active +8/8 +0 `)
 
-	w.postern("key revoke " + names[0])
+	w.create("ApiKey", "waiting", "accountRef: {name: acme}, gatewayRef: {name: shop}, keyHash: 'sha256:"+strings.Repeat("a", 64)+"'")
+	w.wantMatch(w.refuses("key rotate waiting", "KeyLimitReached").Stderr, "neither the old key nor the new one works")
+
+	w.postern("key revoke waiting " + names[0])
 	w.await(w.postern("key create --account acme"), 200)
 }
 
@@ -65,7 +74,10 @@ func TestARefusedKeyIsExplainedAndRemoved(t *testing.T) {
 	w.refuses("key create --account acme --gateway ship", `"ship" not found`)
 	w.refuses("key create --account acme -n kube-system", `namespace "kube-system" has no MCPGateway`)
 	w.refuses("key create --account acme --expires 2020-01-01", "--expires must be in the future")
-	w.refuses("key create --account acme --requests-per-minute=-1", "spec.requestsPerMinute")
+	w.refuses("key create --account acme --requests-per-minute=-1", "must be at least 1")
+	w.refuses("key create --account acme --requests-per-minute=0", "must be at least 1")
+	w.refuses("key list --account nope", `Account "nope" does not exist`)
+	w.refuses("key list -A --gateway nope", `MCPGateway "nope" does not exist`)
 	w.refuses("key creat", `unknown command "creat"`)
 	w.operator.Kill()
 	w.refuses("key create --account acme --timeout 200ms", "check that it is running")
@@ -89,6 +101,7 @@ func TestRotationKeepsTheQuotaAndListShowsIt(t *testing.T) {
 	// Unless the machine is so slow that a minute has passed, six calls count.
 	w.wantMatch(w.postern("key list"),
 		`ci +acme +shop +Admitted +a,b +2100-01-01T00:00:00Z +\S+ ago +9[4-9]/100\n`, `idle +acme +shop +Admitted +- +never +(never|not in \S+) +all`)
+	w.create("Account", "globex", "")
 	contract.WantEqual(t, "another account's keys", w.postern("key list --account globex -o json"), "[]")
 
 	third := w.postern("key rotate ci --overlap 0")
@@ -124,14 +137,22 @@ func TestStatusNamesTheFaultAndTheNextStep(t *testing.T) {
 	// No pods start here, which is a fault of its own.
 	result := w.shows("status shop", `Fault +Progressing: .*\n +Next: kubectl -n \S+ describe pods -l `)
 	w.wantMatch(fmt.Sprint(result.Code, result.Stdout), `^1MCPGateway `+w.namespace+`/shop`, "It has no keys")
-	w.refuses("status ship", "no such MCPGateway")
+	w.refuses("status ship", `no MCPGateway "ship"`)
+	w.refuses("status -n kube-system", "no MCPGateways;")
+
+	w.postern("key create --account acme")
+	w.shows("status", "Keys +1 working")
+	w.postern("account pause acme")
+	w.shows("status", `(?s)Keys +0 working.*paused or disabled: 1`)
+	w.kubectl("scale", "mcpgateway", "shop", "--replicas=0")
+	w.shows("status", `Fault +ScaledToZero: .*\n +Next: kubectl -n \S+ scale mcpgateway shop --replicas 2`)
 
 	w.redis.Kill()
 	w.shows("status", "Fault +Pod shop-0 cannot reach Redis")
 	w.kubectl("patch", "mcpgateway", "shop", "--type=json", `--patch=[{"op":"replace","path":"/spec/tools/0/request/path","value":"/{id}"}]`)
 	w.shows("status", `Fault +InvalidSpec: .*tools\[0\].request.path.*\n +Next: Correct the spec`)
 	w.kubectl("label", "secret", "redis", "postern.dev/credential-")
-	w.shows("status", `Fault +SecretNotResolved: .*\n +Next: Create the Secret, or label it`)
+	w.shows("status", `Fault +SecretNotResolved: .*\n +Next: Create the Secret, or label it: kubectl .* secret redis postern`)
 
 	w.operator.Kill()
 	w.kubectl("patch", "mcpgateway", "shop", "--type=merge", `--patch={"spec":{"server":{"version":"2"}}}`)
