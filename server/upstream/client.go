@@ -83,9 +83,7 @@ func New(spec *catalog.Upstream, config *bundle.Bundle, metrics *telemetry.Metri
 	}
 	c := &Client{Upstream: spec, basePath: strings.TrimSuffix(spec.URL.EscapedPath(), "/"), metrics: metrics.Upstream(spec.Name)}
 	c.side = newSideClient(spec, config, tlsConfig)
-	if c.credentials, err = newCredentials(spec.Spec, config, c.side); err != nil {
-		return nil, fmt.Errorf("upstream %q: %w", spec.Name, err)
-	}
+	c.credentials = newCredentials(spec.Spec, config, c.side)
 	if c.route, err = newRoute(spec, tlsConfig); err != nil {
 		return nil, fmt.Errorf("upstream %q: %w", spec.Name, err)
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/net/http/httpguts"
-
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
@@ -33,7 +31,7 @@ type setting struct {
 	confidential bool
 }
 
-func newCredentials(spec *v1alpha1.Upstream, config *bundle.Bundle, side *http.Client) (*credentials, error) {
+func newCredentials(spec *v1alpha1.Upstream, config *bundle.Bundle, side *http.Client) *credentials {
 	c := &credentials{upstream: spec.Name, headers: settings(spec.Headers, config), query: settings(spec.Query, config)}
 	c.accounts.Store(&config.AccountCredentials)
 	if basic := spec.BasicAuth; basic != nil {
@@ -43,12 +41,7 @@ func newCredentials(spec *v1alpha1.Upstream, config *bundle.Bundle, side *http.C
 	if spec.OAuth2 != nil {
 		c.oauth = newTokenSource(spec.OAuth2, config.Secrets[spec.OAuth2.ClientSecretFrom.SecretKeyRef], side)
 	}
-	for _, header := range c.headers {
-		if !httpguts.ValidHeaderFieldValue(header.value.Reveal()) {
-			return nil, fmt.Errorf("the value of header %s holds a line break or control character", header.name)
-		}
-	}
-	return c, nil
+	return c
 }
 
 func settings(specs []v1alpha1.NamedValue, config *bundle.Bundle) []setting {
