@@ -51,9 +51,6 @@ func follow(page, address string) error {
 	if to.Path != "" {
 		page = path.Join(path.Dir(page), to.Path)
 	}
-	if page == "docs/performance.md" {
-		return nil // it is written from a benchmark run
-	}
 	if _, err := fs.Stat(tree, page); err != nil {
 		return err
 	}
