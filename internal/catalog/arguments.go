@@ -36,14 +36,14 @@ func (in *Input) Bind(object rawjson.Value) (Arguments, error) {
 		switch {
 		case declared:
 			property := &in.Properties[i]
-			if value = property.read(value); !value.Is(rawjson.String|rawjson.Integer) && mayHaveFraction.Match(value) {
+			if value = property.read(value); !value.Is(rawjson.String|rawjson.Integer) && mayHaveFraction(value) {
 				value = in.appendWhole(nil, value, property.Schema)
 			}
 			if earlier := args.Declared[i]; earlier != nil && !bytes.Equal(earlier.Text(), value.Text()) {
 				return args, fmt.Errorf("argument %q is given twice, with different values", property.Name)
 			}
 			args.Declared[i] = value
-			plain = plain && (value == nil || property.plain && value.Is(property.kinds))
+			plain = plain && (value == nil || property.plain().accepts(value))
 		case in.open:
 			args.Undeclared, plain = append(args.Undeclared, Member{string(name), value}), false
 		case !in.ignoreUnknown:

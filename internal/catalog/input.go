@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -28,8 +29,8 @@ type Property struct {
 	Schema   rawjson.Value
 	kinds    rawjson.Kind
 	Required bool
-	// plain is set if any value of the right kind is valid, so that the general validator can be spared.
-	plain bool
+	// plain is built when first needed.
+	plain func() *plainSchema
 }
 
 var (
@@ -104,7 +105,7 @@ func (in *Input) declare(schema rawjson.Value, hops int) {
 			Name:   string(name),
 			kinds:  in.kindsOf(property, maxSchemaHops),
 			Schema: property,
-			plain:  usesOnly(property, "type"),
+			plain:  sync.OnceValue(func() *plainSchema { return in.plainSchemaOf(property) }),
 		}
 		in.index[declared.Name] = len(in.Properties)
 		in.Properties = append(in.Properties, declared)

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"regexp"
-
 	"github.com/shopspring/decimal"
 
 	"github.com/postern-mcp/postern/internal/rawjson"
@@ -10,7 +8,14 @@ import (
 
 // JSON Schema takes 1.0 and 1e3 for integers, and models send them. Most APIs do not take them.
 
-var mayHaveFraction = regexp.MustCompile(`[0-9][.eE]`)
+func mayHaveFraction(value rawjson.Value) bool {
+	for i := 1; i < len(value); i++ {
+		if (value[i] == '.' || value[i]|0x20 == 'e') && value[i-1]-'0' < 10 {
+			return true
+		}
+	}
+	return false
+}
 
 // appendWhole copies a value, with plain digits wherever its schema wants an integer.
 func (in *Input) appendWhole(dst []byte, value, schema rawjson.Value) []byte {

@@ -53,3 +53,21 @@ func Compact(value Value) Value {
 	// Valid JSON has line breaks only between its tokens.
 	return slices.DeleteFunc(slices.Clone(value), func(c byte) bool { return c == '\r' || c == '\n' })
 }
+
+// Sorted returns an object with its members, and those of the objects among them, in the order of their names.
+func Sorted(value Value) Value {
+	if !value.Is(Object) {
+		return value
+	}
+	type member struct{ name, value []byte }
+	members := make([]member, 0, 8)
+	for name, value := range value.Members() {
+		members = append(members, member{name, Sorted(value)})
+	}
+	slices.SortFunc(members, func(a, b member) int { return bytes.Compare(a.name, b.name) })
+	out := append(make([]byte, 0, len(value)), '{')
+	for _, m := range members {
+		out = AppendMember(out, string(m.name), m.value)
+	}
+	return append(out, '}')
+}

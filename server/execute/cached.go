@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/postern-mcp/postern/internal/catalog"
-	"github.com/postern-mcp/postern/internal/expr"
+	"github.com/postern-mcp/postern/internal/rawjson"
 	"github.com/postern-mcp/postern/server/cache"
 )
 
@@ -39,7 +39,7 @@ func (r *run) cacheKey(tool *catalog.Tool) cache.Key {
 	if tool.Resource != nil {
 		uri = []byte(tool.Resource.URI)
 	}
-	arguments := expr.Encode(r.vars().Args) // sorted at every depth
+	arguments := rawjson.Sorted(r.args.JSON())
 	for name, value := range arguments.Members() {
 		uri = appendQuery(uri, &catalog.Parameter{Name: string(name), Style: "deepObject"}, value)
 	}
