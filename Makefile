@@ -46,6 +46,8 @@ chaos: ## Break things under load on that cluster
 	IMAGE="$(IMAGE)" go test -tags chaos -count 1 -timeout 30m -v ./test/chaos
 
 .PHONY: lint help
+# The linter caches findings by content but with their paths, so checkouts that shared a cache would get each other's.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: typecheck ## Vet and lint all code
 	go vet -tags e2e,chaos,soak ./...
 	go -C test/bench vet ./...
