@@ -6,7 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -89,19 +88,4 @@ func accountState(account *v1alpha1.Account, credentials bundle.Lookup) state {
 		return bad(reasonSecretNotResolved, "%s", explain(faults))
 	}
 	return good(reasonActive, "Callers of the account are served")
-}
-
-// annotate sets one annotation, unless it is set or the object has changed since it was read.
-func (o *operator) annotate(ctx context.Context, annotated client.Object, name, value string) error {
-	if annotated.GetAnnotations()[name] == value {
-		return nil
-	}
-	before := annotated.DeepCopyObject().(client.Object)
-	changed := metav1.ObjectMeta{Annotations: annotated.GetAnnotations()}
-	metav1.SetMetaDataAnnotation(&changed, name, value)
-	annotated.SetAnnotations(changed.Annotations)
-	if err := o.client.Patch(ctx, annotated, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("set the annotation %s: %w", name, err)
-	}
-	return nil
 }

@@ -142,22 +142,6 @@ func TestEndedKeysFreeTheirSlots(t *testing.T) {
 	w.awaitWorking("h3 h4 h5 h6 h7 h8 w1 w2")
 }
 
-func TestAHashWorksOnce(t *testing.T) {
-	w := acme(t)
-	w.apply("Account", "globex", "")
-	w.key("original", "acme")
-	w.awaitWorking("original")
-	w.generatedKey("copy", "globex", "keyHash: 'sha256:"+strings.ToUpper(string(keys.Hash("original"))[7:])+"'")
-	awaitReason[v1alpha1.ApiKey](w, "copy", keys.ReasonDuplicateKeyHash, `"original"`)
-
-	w.key("original", "acme", "revoked: true")
-	awaitReason[v1alpha1.ApiKey](w, "original", keys.ReasonRevoked)
-	w.settle()
-	w.awaitWorking("")
-	remove[v1alpha1.ApiKey](w, "original")
-	w.awaitWorking("copy")
-}
-
 func TestKeysFollowTheirAccountAndGateway(t *testing.T) {
 	w := operated(t)
 	w.key("ci", "acme")

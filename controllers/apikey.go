@@ -45,13 +45,17 @@ func addKeyController(mgr manager.Manager, o *operator) error {
 
 func (r keyReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	key, err := find[v1alpha1.ApiKey](ctx, r.client, request.Namespace, request.Name)
-	if key == nil || key.DeletionTimestamp != nil {
+	if key == nil {
 		return reconcile.Result{}, err
 	}
-	return r.outcome(r.report(ctx, key))
+	dead, err := r.recordContest(ctx, key)
+	if err != nil || key.DeletionTimestamp != nil {
+		return r.outcome(time.Time{}, err)
+	}
+	return r.outcome(r.report(ctx, key, dead))
 }
 
-func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey) (next time.Time, err error) {
+func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey, dead []v1alpha1.KeyHash) (next time.Time, err error) {
 	gateway, err := find[v1alpha1.MCPGateway](ctx, r.client, key.Namespace, key.Spec.GatewayRef.Name, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return next, err
@@ -76,7 +80,7 @@ func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey) (next t
 
 	before := key.DeepCopy()
 	key.Status.ObservedGeneration = key.Generation
-	key.Status.SecretName = secretName
+	key.Status.SecretName, key.Status.DeadKeyHashes = secretName, dead
 	if key.Spec.KeyHash == "" {
 		key.Status.GeneratedKeyHash = keys.HashOf(key)
 		if ready.ok && secretName == "" {

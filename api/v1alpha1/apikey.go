@@ -2,9 +2,15 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// GeneratedKeyHashAnnotation holds the hash of the key that the operator made
-// for an ApiKey. It is an annotation since backups keep no status.
-const GeneratedKeyHashAnnotation = "postern.dev/generated-key-hash"
+// What the operator remembers of an ApiKey is in annotations, since backups keep no status.
+const (
+	// GeneratedKeyHashAnnotation holds the hash of the key that the operator made.
+	GeneratedKeyHashAnnotation = "postern.dev/generated-key-hash"
+	// WonKeyHashesAnnotation lists the hashes that belong to this ApiKey while another names them too.
+	WonKeyHashesAnnotation = "postern.dev/won-key-hashes"
+	// DeadKeyHashesAnnotation mirrors status.deadKeyHashes.
+	DeadKeyHashesAnnotation = "postern.dev/dead-key-hashes"
+)
 
 // ApiKey lets one caller of an account use one gateway.
 //
@@ -55,6 +61,12 @@ type ApiKeyStatus struct {
 	// SecretName is the Secret that holds that key, while it exists.
 	// +optional
 	SecretName string `json:"secretName,omitempty"`
+	// DeadKeyHashes are those of this ApiKey's hashes that were revoked, expired or
+	// rotated away under another ApiKey. They stay refused once that is deleted.
+	// +kubebuilder:validation:MaxItems=2
+	// +listType=set
+	// +optional
+	DeadKeyHashes []KeyHash `json:"deadKeyHashes,omitempty"`
 }
 
 // KeyHash is "sha256:" and the hex SHA-256 of a whole key.

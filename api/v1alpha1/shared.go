@@ -1,5 +1,16 @@
 package v1alpha1
 
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Precedence orders resources that claim the same thing: the older first, then by name.
+func Precedence[T metav1.Object](a, b T) int {
+	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
+}
+
 // CredentialLabel must be "true" on every Secret that a spec refers to. Without
 // it, the right to edit a gateway would be the right to read every Secret beside it.
 const CredentialLabel = "postern.dev/credential"

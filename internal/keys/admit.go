@@ -22,7 +22,7 @@ type Rules struct {
 	// Limit is the number of slots.
 	Limit int
 	Now   time.Time
-	// Claims lists the ApiKeys of the namespace that have hash among their Hashes.
+	// Claims lists the ApiKeys of the namespace that have Claimed hash.
 	Claims func(hash v1alpha1.KeyHash) []Claim
 }
 
@@ -60,7 +60,7 @@ func (r Rules) Admit(account *v1alpha1.Account, keys []*v1alpha1.ApiKey) Admissi
 			next.Until = earlier(next.Until, slot.ReservedUntil.Time)
 		}
 	}
-	slices.SortFunc(queue, byAge)
+	slices.SortFunc(queue, v1alpha1.Precedence)
 	for _, key := range queue {
 		if len(next.Slots) < r.Limit {
 			next.Slots = append(next.Slots, r.slotFor(key))
@@ -85,7 +85,7 @@ func AdmitAll(accounts []*v1alpha1.Account, keys []*v1alpha1.ApiKey, limit int, 
 	for _, key := range keys {
 		owner := key.Spec.AccountRef.Name
 		keysOf[owner] = append(keysOf[owner], key)
-		for _, hash := range Hashes(key) {
+		for _, hash := range Claimed(key) {
 			claims[hash] = append(claims[hash], Claim{Key: key, Account: accountNamed[owner]})
 		}
 	}
@@ -131,12 +131,8 @@ func owns(key *v1alpha1.ApiKey, slot *v1alpha1.KeySlot) bool {
 
 func (r Rules) slotFor(key *v1alpha1.ApiKey) v1alpha1.KeySlot {
 	slot := v1alpha1.KeySlot{Name: key.Name, UID: key.UID, KeyHash: HashOf(key)}
-	if old := previousHashOf(key); old != "" && key.Spec.Previous.ExpiresAt.After(r.Now) && r.rival(key, old) == nil {
+	if old := previousHashOf(key); old != "" && !r.hasEnded(key, old) && r.rival(key, old) == nil {
 		slot.PreviousKeyHash = old
 	}
 	return slot
-}
-
-func byAge(a, b *v1alpha1.ApiKey) int {
-	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }

@@ -1,9 +1,7 @@
 package keys
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -64,37 +62,11 @@ func (r Rules) refusal(key *v1alpha1.ApiKey) (Verdict, bool) {
 	if Ended(key, r.Now) {
 		return Verdict{ReasonRevoked, "The key is revoked"}, true
 	}
+	if isDead(key, HashOf(key)) {
+		return Verdict{ReasonDuplicateKeyHash, "This hash was revoked, expired or rotated away under another ApiKey; make a new key for this one"}, true
+	}
 	if rival := r.rival(key, HashOf(key)); rival != nil {
 		return Verdict{ReasonDuplicateKeyHash, fmt.Sprintf("ApiKey %q has the same hash; make a new key for this one", rival.Name)}, true
 	}
 	return Verdict{}, false
-}
-
-// rival is the other ApiKey that hash belongs to, if there is one. A holder
-// wins; then a key that has ended, so that a copy cannot bring it back; then the oldest.
-func (r Rules) rival(key *v1alpha1.ApiKey, hash v1alpha1.KeyHash) *v1alpha1.ApiKey {
-	if hash == "" {
-		return nil
-	}
-	claims := r.Claims(hash)
-	if len(claims) == 0 {
-		return nil
-	}
-	rank := func(claim Claim) int {
-		switch {
-		case exists(claim.Account) && admits(slotNamed(r.held(claim.Account), claim.Key.Name), hash):
-			return 0
-		case Ended(claim.Key, r.Now) || HashOf(claim.Key) != hash:
-			return 1
-		default:
-			return 2
-		}
-	}
-	winner := slices.MinFunc(claims, func(a, b Claim) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), byAge(a.Key, b.Key))
-	})
-	if winner.Key.Name == key.Name {
-		return nil
-	}
-	return winner.Key
 }

@@ -222,6 +222,19 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              deadKeyHashes:
+                description: |-
+                  DeadKeyHashes are those of this ApiKey's hashes that were revoked, expired or
+                  rotated away under another ApiKey. They stay refused once that is deleted.
+                items:
+                  description: KeyHash is "sha256:" and the hex SHA-256 of a whole
+                    key.
+                  maxLength: 71
+                  pattern: ^sha256:[0-9a-fA-F]{64}$
+                  type: string
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: set
               generatedKeyHash:
                 description: GeneratedKeyHash is the hash of the key that the operator
                   made.
