@@ -14,6 +14,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/controllers/render"
+	"github.com/postern-mcp/postern/internal/toolset"
 )
 
 // Servers cannot be watched, so they are asked: soon after a change, then at this pace.
@@ -110,19 +111,19 @@ func (r *gatewayReconciler) nextPoll(gateway *v1alpha1.MCPGateway) time.Time {
 func (r *gatewayReconciler) reportToolSets(ctx context.Context, sets []v1alpha1.MCPToolSet, compiled *compilation, gateway state) error {
 	var failures []error
 	for _, before := range pointers(sets) {
-		set, outcome := before.DeepCopy(), compiled.sets[before.Name]
+		set, faults, tools := before.DeepCopy(), compiled.setFaults[before.Name], len(toolset.Tools(compiled.toolSets, before.Name))
 		ready := good(reasonAccepted, "MCPGateway %q has the set's tools", set.Spec.GatewayRef.Name)
 		switch {
 		case gateway.reason == reasonGatewayNotFound:
 			ready = gateway
 		case !gateway.ok:
 			ready = bad(reasonGatewayNotReady, "MCPGateway %q: %s", set.Spec.GatewayRef.Name, gateway.message)
-		case len(outcome.faults) > 0 && outcome.tools > 0:
-			ready = bad(reasonInvalidSpec, "%s. The set's last good tools go on serving", explain(outcome.faults))
-		case len(outcome.faults) > 0:
-			ready = bad(reasonInvalidSpec, "%s", explain(outcome.faults))
+		case len(faults) > 0 && tools > 0:
+			ready = bad(reasonInvalidSpec, "%s. The set's last good tools go on serving", explain(faults))
+		case len(faults) > 0:
+			ready = bad(reasonInvalidSpec, "%s", explain(faults))
 		}
-		set.Status.ObservedGeneration, set.Status.Tools = set.Generation, int32(outcome.tools)
+		set.Status.ObservedGeneration, set.Status.Tools = set.Generation, int32(tools)
 		failures = append(failures, r.writeStatus(ctx, before, set, &set.Status.Conditions, ready))
 	}
 	return errors.Join(failures...)

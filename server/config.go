@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/toolset"
 	"github.com/postern-mcp/postern/server/auth"
 	"github.com/postern-mcp/postern/server/auth/oidc"
 	"github.com/postern-mcp/postern/server/cache"
@@ -57,12 +57,16 @@ func fingerprintOf[Spec any](b *bundle.Bundle, spec Spec, more string) fingerpri
 
 func compile(b *bundle.Bundle) (*catalog.Catalog, error) {
 	compiled, errs := catalog.Compile(b.Name, &b.Spec)
+	if len(errs) > 0 {
+		return nil, errs.ToAggregate()
+	}
+	folded := toolset.Fold(compiled, b.ToolSets, toolset.Options{})
 	for _, set := range b.ToolSets {
-		if compiled != nil {
-			compiled, errs = compiled.WithTools(set.Tools, field.NewPath("MCPToolSet").Key(set.Name).Child("spec", "tools"))
+		if faults := folded.Faults[set.Name]; len(faults) > 0 {
+			return nil, fmt.Errorf("MCPToolSet %q: %w", set.Name, faults.ToAggregate())
 		}
 	}
-	return compiled, errs.ToAggregate()
+	return folded.Catalog, nil
 }
 
 func (s *Server) newConfig(b *bundle.Bundle, previous *config) (*config, error) {

@@ -3,17 +3,16 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/internal/toolset"
 )
 
 // Validate says what an API server and then an operator would say of files. A
@@ -68,7 +67,7 @@ func (s *Set) Bundle(gateway *v1alpha1.MCPGateway) (*bundle.Bundle, Problems) {
 }
 
 func (s *Set) bundle(gateway *v1alpha1.MCPGateway, forCluster bool) (*bundle.Bundle, Problems) {
-	toolSets, problems := s.compile(gateway)
+	toolSets, problems := s.compile(gateway, forCluster)
 	lookup := s.Lookup(gateway.Namespace)
 	b, errs := bundle.Resolve(gateway, toolSets, In(gateway.Namespace, s.Accounts), lookup)
 
@@ -94,34 +93,25 @@ func (s *Set) bundle(gateway *v1alpha1.MCPGateway, forCluster bool) (*bundle.Bun
 }
 
 // compile returns the tool sets that gateway takes, in the order that settles a clash of names.
-func (s *Set) compile(gateway *v1alpha1.MCPGateway) ([]bundle.ToolSet, Problems) {
+func (s *Set) compile(gateway *v1alpha1.MCPGateway, forCluster bool) ([]bundle.ToolSet, Problems) {
 	compiled, errs := catalog.Compile(gateway.Name, &gateway.Spec)
 	if len(errs) > 0 {
 		return nil, s.origin(gateway).faults(errs)
 	}
 	sets := In(gateway.Namespace, s.ToolSets)
-	slices.SortFunc(sets, func(a, b *v1alpha1.MCPToolSet) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
-	var taken []bundle.ToolSet
+	folded := toolset.Fold(compiled, toolset.Of(gateway.Name, sets), toolset.Options{ForSecret: forCluster})
 	var problems Problems
 	for _, set := range sets {
-		if set.Spec.GatewayRef.Name != gateway.Name {
-			continue
-		}
-		extended, errs := compiled.WithTools(set.Spec.Tools, field.NewPath("spec", "tools"))
-		if problems = append(problems, s.origin(set).faults(errs)...); len(errs) == 0 {
-			compiled, taken = extended, append(taken, bundle.ToolSet{Name: set.Name, Tools: set.Spec.Tools})
-		}
+		problems = append(problems, s.origin(set).faults(folded.Faults[set.Name])...)
 	}
-	for _, warning := range compiled.Warnings() {
+	for _, warning := range folded.Catalog.Warnings() {
 		path, message, _ := strings.Cut(warning, ": ")
 		if !strings.HasPrefix(path, "spec.") || strings.Contains(path, " ") {
 			path, message = "", warning
 		}
 		problems = append(problems, s.origin(gateway).fault(path, message).asWarning())
 	}
-	return taken, problems
+	return folded.Taken, problems
 }
 
 // Lookup finds the Secrets of a namespace.
