@@ -35,6 +35,10 @@ func HashOf(key *v1alpha1.ApiKey) v1alpha1.KeyHash {
 	if key.Spec.KeyHash != "" {
 		return canonical(key.Spec.KeyHash)
 	}
+	return generatedHashOf(key)
+}
+
+func generatedHashOf(key *v1alpha1.ApiKey) v1alpha1.KeyHash {
 	// Status comes first: it outlives a kubectl replace, and only the operator writes it.
 	if key.Status.GeneratedKeyHash != "" {
 		return canonical(key.Status.GeneratedKeyHash)

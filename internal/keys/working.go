@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"slices"
 	"time"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -40,6 +41,16 @@ func Working(account *v1alpha1.Account, key *v1alpha1.ApiKey) []Credential {
 		accept(previousHashOf(key), earlier(notAfter, deadline(previous.ExpiresAt.Time)))
 	}
 	return credentials
+}
+
+// Digests lists every hash that key names or was made with, whether or not it works.
+func Digests(key *v1alpha1.ApiKey) (digests [][32]byte) {
+	for _, hash := range append(Hashes(key), generatedHashOf(key)) {
+		if digest, ok := digestOf(hash); ok && !slices.Contains(digests, digest) {
+			digests = append(digests, digest)
+		}
+	}
+	return digests
 }
 
 // deadline keeps an expiry in the year 1 from reading as "never".

@@ -116,7 +116,8 @@ func (a *Authenticator) withToken(ctx context.Context, token string, attempt *At
 			return a.withAccount(caller, refusal)
 		}
 	}
-	if a.delegated == nil || strings.HasPrefix(token, a.catalog.KeyPrefix) {
+	// A key that does not work is still Postern's, whatever its prefix, and no upstream may see it.
+	if a.delegated == nil || strings.HasPrefix(token, a.catalog.KeyPrefix) || a.directory.knows(id) {
 		return nil, nil, unauthorized
 	}
 	return a.withAccount(a.delegated.verify(ctx, token, attempt))

@@ -13,15 +13,13 @@ import (
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/server/telemetry"
 	"github.com/postern-mcp/postern/server/upstream"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
-func TestAVerdictLastsThirtySeconds(t *testing.T) {
-	var status atomic.Int32
-	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(int(status.Load()))
-		fmt.Fprint(w, `{"account":7,"subject":"ada","roles":["a,admin","b"]}`)
-	}))
-	defer api.Close()
+// delegating is the authenticator of a gateway whose API verifies tokens.
+func delegating(t *testing.T, verify http.HandlerFunc) *Authenticator {
+	api := httptest.NewServer(verify)
+	t.Cleanup(api.Close)
 	compiled, errs := catalog.Compile("shop", &v1alpha1.MCPGatewaySpec{
 		Upstreams: []v1alpha1.Upstream{{Name: "api", URL: api.URL}},
 		Auth:      v1alpha1.Auth{Delegated: &v1alpha1.DelegatedAuth{Request: v1alpha1.VerifyRequest{Path: "/me"}, Identity: v1alpha1.Expression{JQ: "."}}},
@@ -29,11 +27,16 @@ func TestAVerdictLastsThirtySeconds(t *testing.T) {
 	if errs != nil {
 		t.Fatal(errs)
 	}
-	client, err := upstream.New(compiled.Upstreams[0], &bundle.Bundle{}, telemetry.New(nil))
-	if err != nil {
-		t.Fatal(err)
-	}
-	d, now := newDelegated(compiled.Delegated, client, nil), time.Now()
+	client := testenv.Must(upstream.New(compiled.Upstreams[0], &bundle.Bundle{}, telemetry.New(nil)))
+	return New(Options{Catalog: compiled, Directory: NewDirectory(), Upstreams: []*upstream.Client{client}})
+}
+
+func TestAVerdictLastsThirtySeconds(t *testing.T) {
+	var status atomic.Int32
+	d, now := delegating(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(int(status.Load()))
+		fmt.Fprint(w, `{"account":7,"subject":"ada","roles":["a,admin","b"]}`)
+	}).delegated, time.Now()
 	d.now = func() time.Time { return now }
 	for _, step := range []struct {
 		after          time.Duration
