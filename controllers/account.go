@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -34,9 +35,13 @@ func addAccountController(mgr manager.Manager, o *operator) error {
 	users := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, credential client.Object) []reconcile.Request {
 		return o.requestsBy(ctx, &v1alpha1.AccountList{}, credential.GetNamespace(), bySecret, credential.GetName())
 	})
+	sharers := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, account client.Object) []reconcile.Request {
+		return o.requestsBy(ctx, &v1alpha1.AccountList{}, account.GetNamespace(), byExternalID, account.(*v1alpha1.Account).Spec.ExternalID)
+	})
 	return builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.Account{}).
 		Watches(&v1alpha1.Account{}, affected).
+		Watches(&v1alpha1.Account{}, sharers, builder.WithPredicates(specEdited)).
 		Watches(&v1alpha1.ApiKey{}, affected, builder.WithPredicates(keyEdited)).
 		WatchesRawSource(source.Kind[client.Object](o.credentials, &corev1.Secret{}, users)).
 		Complete(accountReconciler{o})
@@ -51,9 +56,11 @@ func (r accountReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 }
 
 func (r accountReconciler) admit(ctx context.Context, account *v1alpha1.Account) (next time.Time, err error) {
+	var sharing v1alpha1.AccountList
 	owned, err := r.keysOf(ctx, account)
+	err = errors.Join(err, r.listBy(ctx, &sharing, account.Namespace, byExternalID, account.Spec.ExternalID))
 	admission := r.rules(ctx, account.Namespace, &err).Admit(account, owned)
-	ready := accountState(account, r.credentialsIn(ctx, account.Namespace, &err))
+	ready := accountState(account, pointers(sharing.Items), r.credentialsIn(ctx, account.Namespace, &err))
 	if err != nil {
 		return next, err
 	}
@@ -71,12 +78,15 @@ func (r accountReconciler) admit(ctx context.Context, account *v1alpha1.Account)
 	return admission.Until, r.annotate(ctx, account, v1alpha1.AdmittedKeysAnnotation, keys.Mirror(admission.Slots))
 }
 
-func accountState(account *v1alpha1.Account, credentials bundle.Lookup) state {
+func accountState(account *v1alpha1.Account, sharing []*v1alpha1.Account, credentials bundle.Lookup) state {
 	if account.Spec.Paused {
 		return bad(reasonPaused, "Callers get 403 until the account is resumed")
 	}
 	if account.Spec.PublicAPI == v1alpha1.PublicAPIDisabled {
 		return bad(reasonPublicAPIDisabled, "Callers get 403 until publicAPI is Enabled")
+	}
+	if why := keys.Shadowed(account, sharing); why != "" {
+		return bad(keys.ReasonDuplicateExternalID, "%s", why)
 	}
 	var faults field.ErrorList
 	for i, credential := range account.Spec.Credentials {

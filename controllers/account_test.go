@@ -142,6 +142,19 @@ func TestEndedKeysFreeTheirSlots(t *testing.T) {
 	w.awaitWorking("h3 h4 h5 h6 h7 h8 w1 w2")
 }
 
+func TestAnAccountSaysThatAnOlderOneHasItsExternalID(t *testing.T) {
+	w := acme(t)
+	w.apply("Account", "globex", "externalID: '7'")
+	w.key("ci", "globex")
+	awaitReason[v1alpha1.Account](w, "globex", "Active")
+	w.apply("Account", "acme", "externalID: '7'")
+	awaitReason[v1alpha1.Account](w, "globex", keys.ReasonDuplicateExternalID, `"acme"`)
+	awaitReason[v1alpha1.Account](w, "acme", "Active")
+	w.awaitWorking("ci")
+	w.apply("Account", "acme", "externalID: '8'")
+	awaitReason[v1alpha1.Account](w, "globex", "Active")
+}
+
 func TestKeysFollowTheirAccountAndGateway(t *testing.T) {
 	w := operated(t)
 	w.key("ci", "acme")

@@ -11,7 +11,7 @@ import (
 )
 
 // keyEdited passes the events of an ApiKey that can change who is admitted: not those of its status.
-var keyEdited = predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, replaced)
+var keyEdited = predicate.Or[client.Object](specEdited, predicate.AnnotationChangedPredicate{})
 
 // rules answers package keys from the cache. A failure to read is kept in
 // *failure, for the caller to check before it acts.

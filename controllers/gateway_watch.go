@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -55,7 +54,7 @@ func addGatewayController(mgr manager.Manager, o *operator) error {
 		}
 		return requests
 	})
-	edited := builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, replaced))
+	edited := builder.WithPredicates(specEdited)
 
 	var err error
 	r.routes.controller, err = builder.ControllerManagedBy(mgr).

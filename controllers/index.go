@@ -20,11 +20,12 @@ import (
 
 // Indexes of the cache, so that no event costs a walk over every key.
 const (
-	byGateway = "gateway"
-	byAccount = "account"
-	byHash    = "hash"
-	bySecret  = "secret"
-	byKey     = "key"
+	byGateway    = "gateway"
+	byAccount    = "account"
+	byHash       = "hash"
+	bySecret     = "secret"
+	byKey        = "key"
+	byExternalID = "externalID"
 )
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
@@ -39,6 +40,12 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 				hashes = append(hashes, string(hash))
 			}
 			return hashes
+		}),
+		index(ctx, indexer, byExternalID, func(account *v1alpha1.Account) []string {
+			if account.Spec.ExternalID == "" {
+				return nil
+			}
+			return []string{account.Spec.ExternalID}
 		}),
 		index(ctx, indexer, bySecret, func(account *v1alpha1.Account) (names []string) {
 			for _, credential := range account.Spec.Credentials {

@@ -16,3 +16,6 @@ func changed[T client.Object, A comparable](aspect func(T) A) predicate.Predicat
 // replaced passes an object that was deleted and made again while the watch was
 // down. That arrives as an update, often from generation 1 to generation 1.
 var replaced = changed(client.Object.GetUID)
+
+// specEdited passes every event but those of status and metadata.
+var specEdited = predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, replaced)

@@ -82,7 +82,8 @@ type AccountSpec struct {
 	// +optional
 	PublicAPI string `json:"publicAPI,omitempty"`
 	// ExternalID is what upstreams call this account, and how delegated and OIDC
-	// callers meet it. Upstreams are told the name if it is omitted.
+	// callers meet it. Upstreams are told the name if it is omitted. Of Accounts that
+	// share one, callers meet the oldest, and obey the pause of each.
 	// +kubebuilder:validation:Pattern=`^[^\x00-\x1f\x7f]{1,256}$`
 	// +optional
 	ExternalID string `json:"externalID,omitempty"`

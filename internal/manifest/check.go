@@ -47,12 +47,27 @@ func (s *Set) check(maxKeys int, now time.Time) Problems {
 	for _, set := range s.ToolSets {
 		needGateway(set, set.Spec.GatewayRef)
 	}
+	problems = append(problems, s.checkExternalIDs()...)
 	namespaces := map[string]bool{}
 	for _, key := range s.Keys {
 		needGateway(key, key.Spec.GatewayRef)
 		if !namespaces[key.Namespace] {
 			namespaces[key.Namespace] = true
 			problems = append(problems, s.admit(key.Namespace, maxKeys, now, true)...)
+		}
+	}
+	return problems
+}
+
+func (s *Set) checkExternalIDs() (problems Problems) {
+	idOf := func(account *v1alpha1.Account) string { return account.Namespace + "/" + account.Spec.ExternalID }
+	sharing := map[string][]*v1alpha1.Account{}
+	for _, account := range s.Accounts {
+		sharing[idOf(account)] = append(sharing[idOf(account)], account)
+	}
+	for _, account := range s.Accounts {
+		if why := keys.Shadowed(account, sharing[idOf(account)]); why != "" {
+			problems = append(problems, s.origin(account).fault("spec.externalID", why).asWarning())
 		}
 	}
 	return problems

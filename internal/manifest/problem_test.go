@@ -60,6 +60,7 @@ func TestOneSlipGivesOneMessageWithItsPlace(t *testing.T) {
 		{"accountRef: {name: acme}", "accountRef: {name: acne}", `warning: ApiKey/key-1: spec.accountRef.name: Account "acne" is not in these files`},
 		{"gatewayRef: {name: shop}", "gatewayRef: {name: ship}", `warning: ApiKey/key-1: spec.gatewayRef.name: MCPGateway "ship" is not in these files`},
 		{key(1), stream(key(1), strings.Replace(key(1), "key-1", "key-2", 1)), `warning: ApiKey/key-2: spec.keyHash: ApiKey "key-1" has the same hash`},
+		{account, stream(account+"spec: {externalID: a}\n", strings.Replace(account, "acme", "globex", 1)+"spec: {externalID: a}\n"), `warning: Account/globex: spec.externalID: Account "acme" has the same externalID`},
 		{key(1), stream(key(9), key(1), key(2), key(3), key(4), key(5), key(6), key(7), key(8)), `warning: ApiKey/key-9: Account "acme" has all of its 8 keys`},
 		{"spec:\n  upstreams", "spec:\n  rateLimit: {requestsPerMinute: 2}\n  upstreams", "m.yaml:6: warning: MCPGateway/shop: spec.rateLimit: MCP clients cannot connect under a limit of 2"},
 	} {

@@ -99,7 +99,8 @@ spec:
               externalID:
                 description: |-
                   ExternalID is what upstreams call this account, and how delegated and OIDC
-                  callers meet it. Upstreams are told the name if it is omitted.
+                  callers meet it. Upstreams are told the name if it is omitted. Of Accounts that
+                  share one, callers meet the oldest, and obey the pause of each.
                 pattern: ^[^\x00-\x1f\x7f]{1,256}$
                 type: string
               paused:
