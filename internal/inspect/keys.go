@@ -155,6 +155,8 @@ type Account struct {
 	Keys    int    `json:"keys"`
 	MaxKeys int32  `json:"maxKeys"`
 	Waiting int32  `json:"waiting"`
+
+	readiness Readiness
 }
 
 const stateActive = "Active"
@@ -180,6 +182,7 @@ func (c *Cluster) accountsIn(ctx context.Context, namespace string) ([]Account, 
 		accounts[i] = Account{
 			Namespace: account.Namespace, Name: account.Name, ExternalID: account.Spec.ExternalID, CreatedAt: account.CreationTimestamp,
 			State: state, Keys: len(account.Status.Keys), MaxKeys: account.Status.MaxKeys, Waiting: account.Status.Waiting,
+			readiness: readiness(&account, account.Status.ObservedGeneration, account.Status.Conditions),
 		}
 	}
 	return accounts, nil

@@ -30,6 +30,9 @@ type Gateway struct {
 	// Faults keep it from serving as specified. Notes do not.
 	Faults []Finding `json:"faults"`
 	Notes  []Finding `json:"notes"`
+
+	// unseen names the gateway's resources whose status is missing or behind.
+	unseen []string
 }
 
 // Finding is one thing to know, and what to do about it.
@@ -44,6 +47,30 @@ func (g *Gateway) fault(next, format string, args ...any) {
 
 func (g *Gateway) note(next, format string, args ...any) {
 	g.Notes = append(g.Notes, Finding{fmt.Sprintf(format, args...), next})
+}
+
+// awaits notes a resource if state shows that it waits for the operator, and reports whether it does.
+func (g *Gateway) awaits(kind, name string, state Readiness) bool {
+	if state.Reason == reasonUnseen {
+		g.unseen = append(g.unseen, fmt.Sprintf("%s %q", kind, name))
+	}
+	return state.Reason == reasonUnseen
+}
+
+// reportUnseen makes one fault of all that waits for the operator.
+func (g *Gateway) reportUnseen() {
+	if len(g.unseen) == 0 {
+		return
+	}
+	const mostNamed = 3
+	named := strings.Join(g.unseen[:min(len(g.unseen), mostNamed)], ", ")
+	if len(g.unseen) > mostNamed {
+		named += " and more"
+	}
+	g.Faults = append([]Finding{{
+		Message: "The operator has not seen the present version of " + named + ", so it may not be running",
+		Next:    "Check that the operator runs, and watches this namespace: kubectl get pods -A -l app.kubernetes.io/name=postern,app.kubernetes.io/component=operator",
+	}}, g.Faults...)
 }
 
 // kubectl is a command line in the gateway's namespace.
@@ -68,11 +95,15 @@ func (c *Cluster) Status(ctx context.Context, name string) ([]Gateway, error) {
 		for _, part := range []struct {
 			name    string
 			examine func(context.Context, *v1alpha1.MCPGateway, *Gateway) error
-		}{{"servers", c.examineServers}, {"tool sets", c.examineToolSets}, {"keys", c.examineKeys}, {"key requests", c.examineRequests}} {
+		}{
+			{"Ingress", c.examineIngress}, {"servers", c.examineServers}, {"tool sets", c.examineToolSets},
+			{"keys", c.examineKeys}, {"key requests", c.examineRequests},
+		} {
 			if err := part.examine(ctx, gateway, g); err != nil {
 				g.note("", "Its %s could not be examined: %v", part.name, err)
 			}
 		}
+		g.reportUnseen()
 	}
 	return gateways, nil
 }
@@ -84,8 +115,7 @@ func examine(gateway *v1alpha1.MCPGateway) Gateway {
 		URL: status.URL, Tools: status.Tools, Replicas: status.Replicas, ReadyReplicas: status.ReadyReplicas,
 		Faults: []Finding{}, Notes: []Finding{},
 	}
-	if g.Reason == reasonUnseen {
-		g.fault("Check that the operator runs, and watches this namespace: kubectl get pods -A -l app.kubernetes.io/name=postern,app.kubernetes.io/component=operator", "%s", g.Message)
+	if g.awaits("MCPGateway", g.Name, g.Readiness) {
 		return g
 	}
 	pods := g.kubectl("describe pods -l", status.Selector)
@@ -159,7 +189,8 @@ func (c *Cluster) examineToolSets(ctx context.Context, _ *v1alpha1.MCPGateway, g
 	err := c.Client.List(ctx, &list, client.InNamespace(g.Namespace))
 	for i := range list.Items {
 		set := &list.Items[i]
-		if state := readiness(set, set.Status.ObservedGeneration, set.Status.Conditions); set.Spec.GatewayRef.Name == g.Name && !state.Ready {
+		state := readiness(set, set.Status.ObservedGeneration, set.Status.Conditions)
+		if set.Spec.GatewayRef.Name == g.Name && !state.Ready && !g.awaits("MCPToolSet", set.Name, state) {
 			g.fault(g.kubectl("describe mcptoolset", set.Name), "MCPToolSet %q: %s", set.Name, state.Message)
 		}
 	}
@@ -178,10 +209,14 @@ func (c *Cluster) examineKeys(ctx context.Context, gateway *v1alpha1.MCPGateway,
 	stopped := map[string]bool{}
 	for _, account := range accounts {
 		stopped[account.Name] = account.State != stateActive
+		if !g.awaits("Account", account.Name, account.readiness) && account.readiness.Reason == keys.ReasonDuplicateExternalID {
+			g.note(g.kubectl("edit account", account.Name), "Account %q: %s", account.Name, account.readiness.Message)
+		}
 	}
 	troubled, ofStopped := map[string]int{}, 0
 	for i := range list {
 		switch key := describeKey(&list[i], time.Now()); {
+		case g.awaits("ApiKey", key.Name, key.Readiness):
 		case key.Ready && stopped[key.Account]:
 			ofStopped++
 		case key.Ready:

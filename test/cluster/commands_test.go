@@ -159,3 +159,40 @@ func TestStatusNamesTheFaultAndTheNextStep(t *testing.T) {
 	gateways := contract.Decode[[]inspect.Gateway](t, w.refuses("status -o json", "found faults").Stdout)
 	w.wantMatch(gateways[0].Faults[0].Next, "^Check that the operator runs")
 }
+
+func TestStatusNoticesAMissingOperator(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.postern("key create --account acme")
+	w.shows("status", "shop: Progressing")
+	w.operator.Kill()
+	const missing = `Fault +The operator has not seen the present version of %s, so it may not be running\n +Next: Check that the operator runs`
+	w.create("ApiKey", "new", "accountRef: {name: acme}, gatewayRef: {name: shop}")
+	w.shows("status", fmt.Sprintf(missing, `ApiKey "new"`))
+	w.postern("account pause acme")
+	w.create("MCPToolSet", "more", "gatewayRef: {name: shop}, tools: [{name: more, request: {path: /}}]")
+	w.shows("status", fmt.Sprintf(missing, `MCPToolSet "more", Account "acme", ApiKey "new"`))
+	w.create("MCPGateway", "fresh", "")
+	w.shows("status fresh", fmt.Sprintf(missing, `MCPGateway "fresh", Account "acme"`))
+}
+
+func TestStatusNoticesWhatAnIngressLacks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	expose := func(ingress string) {
+		w.kubectl("patch", "mcpgateway", "shop", "--type=merge", "--patch=spec: {expose: {ingress: {host: shop.test, "+ingress+"}}}")
+	}
+	expose("")
+	w.shows("status", `Note +The Ingress names no class .*\n +Next: Install an ingress controller`)
+	w.kubectl("create", "-f", testenv.WriteFile(t, "class.yaml", "apiVersion: networking.k8s.io/v1\nkind: IngressClass\nmetadata: {name: traefik}\nspec: {controller: a.test/b}"))
+	t.Cleanup(func() { w.kubectl("delete", "ingressclass", "traefik") })
+	expose("className: trafik, tlsSecretName: shop-tls")
+	w.shows("status", `Fault +IngressClass "trafik" does not exist.*\n +Next: .*className to one of: traefik\n`+
+		` +Fault +Secret "shop-tls", .* does not exist\n +Next: kubectl -n \S+ create secret tls shop-tls `)
+	expose("className: traefik, annotations: {cert-manager.io/issuer: ca}")
+	w.shows("status", `Next: kubectl -n \S+ describe certificate shop-tls`)
+	w.kubectl("create", "secret", "generic", "shop-tls")
+	if shown := w.shows("status", "MCPGateway").Stdout; strings.Contains(shown, "Ingress") || strings.Contains(shown, "shop-tls") {
+		t.Errorf("nothing is lacking, but:\n%s", shown)
+	}
+}
