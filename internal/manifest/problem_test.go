@@ -95,6 +95,20 @@ spec:
 	}
 }
 
+func TestAToolSetsWarningNamesIt(t *testing.T) {
+	got := validate(t, stream(gateway, secret, `apiVersion: postern.dev/v1alpha1
+kind: MCPToolSet
+metadata: {name: extra}
+spec:
+  gatewayRef: {name: shop}
+  tools:
+    - {name: find, input: {properties: {q: {pattern: "(?=a)"}}}, request: {path: /}}
+`))
+	if !strings.Contains(got, `warning: MCPGateway/shop: MCPToolSet[extra].spec.tools[0].input: tool "find": the pattern`) {
+		t.Error(got)
+	}
+}
+
 func TestMessagesQuoteNoSecret(t *testing.T) {
 	const password = "20271234"
 	for _, text := range []string{

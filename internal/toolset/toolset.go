@@ -5,6 +5,7 @@ package toolset
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -73,15 +74,19 @@ func (r *Result) add(set bundle.ToolSet, options Options) field.ErrorList {
 	if len(set.Tools) == 0 {
 		return nil
 	}
-	path := field.NewPath("spec", "tools")
-	grown, faults := r.Catalog.WithTools(set.Tools, path)
+	// Warnings and errors of a call are read at the gateway, so they name the set. Its faults are read at the set.
+	root := field.NewPath("MCPToolSet").Key(set.Name)
+	grown, faults := r.Catalog.WithTools(set.Tools, root.Child("spec", "tools"))
+	for _, fault := range faults {
+		fault.Field = strings.TrimPrefix(fault.Field, root.String()+".")
+	}
 	if len(faults) > 0 {
 		return faults
 	}
 	if options.ForSecret {
 		encoded, err := bundle.Encode(&bundle.Bundle{ToolSets: []bundle.ToolSet{{Tools: set.Tools}}})
 		if err != nil || r.encodedBytes+len(encoded) > secretBudget {
-			return field.ErrorList{field.Forbidden(path, fmt.Sprintf("a gateway's tool sets may take %d KiB, compressed; move this one to another gateway", secretBudget>>10))}
+			return field.ErrorList{field.Forbidden(field.NewPath("spec", "tools"), fmt.Sprintf("a gateway's tool sets may take %d KiB, compressed; move this one to another gateway", secretBudget>>10))}
 		}
 		r.encodedBytes += len(encoded)
 	}
