@@ -19,6 +19,8 @@ const (
 	readTimeout = 20 * time.Second
 	// idleTimeout outlasts those of ingress controllers, so that they close first.
 	idleTimeout = 11 * time.Minute
+	// lateStart is when a server that is not ready yet says so.
+	lateStart = 2 * time.Second
 	// settleTime after it is ready, a server gives back the memory that starting took.
 	settleTime = 100 * time.Millisecond
 	// finishTimeout is how long open requests get at the end: an upstream's default timeout, and a little.
@@ -52,10 +54,13 @@ func (s *Server) Run(ctx context.Context, from source.Source) error {
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWatching()
 	go func() { failed <- from.Run(watching, s) }()
-	s.Logger.Info("serving", "address", address, "admin", adminAddress)
-	for ready := s.ready; ; ready = nil {
+	for ready, late := s.ready, time.After(lateStart); ; {
 		select {
+		case <-late:
+			s.Logger.Info("waiting for config, keys and upstreams' tools", "address", address, "admin", adminAddress)
 		case <-ready:
+			ready, late = nil, nil
+			s.Logger.Info("serving", "address", address, "admin", adminAddress)
 			time.AfterFunc(settleTime, func() {
 				debug.FreeOSMemory()
 				unmapIdleCode()

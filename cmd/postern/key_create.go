@@ -52,7 +52,7 @@ func newKeyCreateCommand(flags *clusterFlags) *cobra.Command {
 	f.BoolVar(&o.dryRun, "dry-run", false, "use no cluster: print the manifest, and the key on standard error")
 	f.StringArrayVarP(&o.paths, "filename", "f", nil, "with --dry-run: manifests to take the gateway and its key prefix from")
 	f.StringVar(&o.prefix, "prefix", "", "with --dry-run: the gateway's key prefix (default "+v1alpha1.DefaultKeyPrefix+")")
-	f.IntVar(&o.maxKeys, "max-keys-per-account", keys.DefaultLimit, "with -f: the number of keys that an account may hold")
+	addSlotsFlag(f, &o.maxKeys, "with -f: the number of keys that an account may hold")
 	cmd.MarkFlagsMutuallyExclusive("filename", "prefix")
 	_ = cmd.MarkFlagRequired("account") // the flag exists
 	return cmd

@@ -35,12 +35,12 @@ func newRootCommand() *cobra.Command {
 		newOperatorCommand(),
 		newServeCommand(),
 		newValidateCommand(),
+		newImportCommand(),
 		newKeyCommand(),
 		newAccountCommand(),
 		newStatusCommand(),
 		newCallCommand(),
 		newVersionCommand(),
 	)
-	root.AddCommand(newImportCommand())
 	return root
 }

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/postern-mcp/postern/controllers"
-	"github.com/postern-mcp/postern/internal/keys"
 )
 
 func newOperatorCommand() *cobra.Command {
@@ -27,9 +26,6 @@ func newOperatorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			if options.Image == "" {
 				return errors.New("--image must name the image that servers run")
-			}
-			if options.MaxKeysPerAccount < 1 {
-				return errors.New("--max-keys-per-account must be at least 1")
 			}
 			level := slog.LevelInfo
 			if verbose {
@@ -56,7 +52,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&options.ValkeyImage, "valkey-image", "docker.io/valkey/valkey:9.1.0-alpine", "image of the Valkey of a gateway that names no Redis")
 	flags.StringVar(&options.WatchNamespace, "watch-namespace", "", "the one namespace to serve (default: all)")
 	flags.StringVar(&options.OperatorNamespace, "operator-namespace", "postern-system", "namespace of the operator's pods and its Lease")
-	flags.IntVar(&options.MaxKeysPerAccount, "max-keys-per-account", keys.DefaultLimit, "slots of each account")
+	addSlotsFlag(flags, &options.MaxKeysPerAccount, "slots of each account")
 	flags.BoolVar(&options.LeaderElection, "leader-elect", true, "act only while holding the Lease")
 	flags.StringVar(&options.MetricsAddress, "metrics-listen", "", "address of /metrics (default: off)")
 	flags.StringVar(&options.HealthAddress, "health-listen", "", "address of /healthz and /readyz (default: off)")

@@ -11,7 +11,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"github.com/postern-mcp/postern/internal/keys"
 	"github.com/postern-mcp/postern/internal/kubeclient"
 	"github.com/postern-mcp/postern/internal/secret"
 	"github.com/postern-mcp/postern/server"
@@ -56,7 +55,7 @@ the operator's pods do. Logs go to standard error, the audit trail to standard o
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the gateway's namespace in a cluster (default: the context's)")
 	flags.StringArrayVar(&f.upstreams, "upstream", nil, "NAME=URL replaces an upstream's URL; may be repeated. With --openapi: the API's base URL")
 	flags.StringVar(&f.redisURL, "redis", "", "URL of a Redis that replicas share (default: the manifest's, else in process)")
-	flags.IntVar(&f.maxKeys, "max-keys-per-account", keys.DefaultLimit, "key slots of an account, with -f")
+	addSlotsFlag(flags, &f.maxKeys, "key slots of an account, with -f")
 	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:8080", "address of the public port")
 	flags.StringVar(&f.options.AdminListen, "admin-listen", "", "address for /healthz, /readyz, /metrics and /status (default: off)")
 	flags.DurationVar(&f.options.DrainDelay, "drain-delay", 0, "how long to go on serving after SIGTERM, while load balancers notice")
@@ -68,6 +67,9 @@ the operator's pods do. Logs go to standard error, the audit trail to standard o
 
 // source takes further paths as arguments, so that -f *.yaml works.
 func (f *serveFlags) source(cmd *cobra.Command, morePaths []string) (source.Source, error) {
+	if f.namespace != "" && (len(f.paths) > 0 || f.document.options.Document != "") {
+		return nil, errors.New("--namespace is for a cluster; with -f, pick a gateway with --gateway NAMESPACE/NAME")
+	}
 	if f.document.options.Document != "" {
 		return f.openAPI(cmd, morePaths)
 	}
@@ -81,6 +83,8 @@ func (f *serveFlags) source(cmd *cobra.Command, morePaths []string) (source.Sour
 		return nil, errors.New("say what to serve: -f PATH, --openapi FILE|URL, or --gateway NAME in a cluster")
 	case len(f.upstreams) > 0 || f.redisURL != "":
 		return nil, errors.New("--upstream and --redis go with -f; in a cluster, the MCPGateway sets them")
+	case cmd.Flags().Changed("max-keys-per-account"):
+		return nil, errors.New("--max-keys-per-account goes with -f; in a cluster, the operator sets it")
 	}
 	return f.cluster()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/postern-mcp/postern/internal/keys"
 	"github.com/postern-mcp/postern/internal/manifest"
 )
 
@@ -47,7 +46,7 @@ func newValidateCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "a file, a folder, or - for standard input; may be repeated")
-	cmd.Flags().IntVar(&maxKeys, "max-keys-per-account", keys.DefaultLimit, "the number of keys that an account may hold")
+	addSlotsFlag(cmd.Flags(), &maxKeys, "the number of keys that an account may hold")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 on warnings too")
 	output.addFlag(cmd)
 	return cmd

@@ -119,3 +119,21 @@ func TestCommandsSayWhatIsWrong(t *testing.T) {
 	s.run(0, `^postern \S+ go1\.\S+ \w+/\w+\n$`, "version")
 	s.run(0, "__start_postern", "completion", "bash")
 }
+
+func TestServeFailsBeforeItSaysThatItServes(t *testing.T) {
+	good, bad := testenv.WriteFile(t, "m.yaml", fmt.Sprintf(manifests, "")), testenv.WriteFile(t, "m.yaml", fmt.Sprintf(manifests, "typo: 1"))
+	for why, args := range map[string][]string{
+		"unknown field":                {"-f", bad},
+		"no such file":                 {"-f", good + ".gone"},
+		`has no upstream "apo"`:        {"-f", good, "--upstream=apo=http://127.0.0.1:1"},
+		`no MCPGateway "ship"`:         {"-f", good, "--gateway=ship"},
+		"the Redis URL is not":         {"-f", good, "--redis=nonsense"},
+		"at least 1":                   {"-f", good, "--max-keys-per-account=0"},
+		"--namespace is for a cluster": {"-f", good, "--namespace=retail"},
+		"the operator sets it":         {"--gateway=shop", "--max-keys-per-account=9"},
+	} {
+		if result := (shell{T: t}).run(1, why, append([]string{"serve", "--listen=127.0.0.1:0"}, args...)...); strings.Contains(result.Stderr, `"serving"`) {
+			t.Errorf("postern serve %q:\n%s", args, result.Stderr)
+		}
+	}
+}
