@@ -1,7 +1,7 @@
 -- Decides a round. KEYS are the epoch and, for each claim, its log, its
 -- account's log if it has one and its meter if it has a burst. ARGV are the
--- claims and the epoch that the caller knows. The reply is the verdicts, or
--- empty under another epoch.
+-- terms of advances with the claims, and the epoch that the caller knows. The
+-- reply is when its advances expire and the verdicts, or empty under another epoch.
 if redis.call('GET', KEYS[1]) ~= ARGV[2] then return '' end
 
 --#region log
@@ -49,10 +49,14 @@ local function wait(log, size, limit)
   return unpack('<d', entry) - now
 end
 
-local verdicts, k = {}, 2
+local advanceLifetime, advanceFloor
+advanceLifetime, advanceFloor, cursor = unpack('<dd', ARGV[1], cursor)
+local advanceExpires = now + advanceLifetime + window
+
+local verdicts, k = {pack('<d', advanceExpires)}, 2
 while cursor <= #ARGV[1] do
-  local size, charges, limit, burst, accountLimit
-  size, charges, limit, burst, accountLimit, cursor = unpack('<ddddd', ARGV[1], cursor)
+  local size, charges, limit, burst, accountLimit, wish
+  size, charges, limit, burst, accountLimit, wish, cursor = unpack('<dddddd', ARGV[1], cursor)
 
   local log, account, meterKey, tokens = open(KEYS[k]), nil, nil, nil
   local room = limit - (log.total - log.base)
@@ -69,9 +73,13 @@ while cursor <= #ARGV[1] do
 
   local granted = max(0, min(charges, floor(room / size)))
   local cost = granted * size
+  local advance, expires = 0, now + window
+  if wish > 0 and room - cost - wish >= advanceFloor then
+    advance, expires, cost = wish, advanceExpires, cost + wish
+  end
   if cost > 0 then
-    append(log, cost, now + window)
-    if account then append(account, cost, now + window) end
+    append(log, cost, expires)
+    if account then append(account, cost, expires) end
     if meterKey then tokens = meter(meterKey, burst, limit, cost) end
   end
 
@@ -82,6 +90,6 @@ while cursor <= #ARGV[1] do
     local accountDelay = account and wait(account, size, accountLimit) or 0
     if accountDelay > delay then delay, byAccount = accountDelay, 1 end
   end
-  verdicts[#verdicts + 1] = pack('<ddddd', granted, max(0, room - cost), log.oldest - now, delay, byAccount)
+  verdicts[#verdicts + 1] = pack('<dddddd', granted, max(0, room - cost), log.oldest - now, delay, byAccount, advance)
 end
 return table.concat(verdicts)

@@ -23,6 +23,8 @@ type caller struct {
 	log
 	bucket  bucket
 	refusal refusal
+	// advance is its latest, if it has had one.
+	advance *advance
 	limit   int // as of its last charge
 	// claim is its index in the claims of the next round, if it has one there.
 	claim int
@@ -35,6 +37,8 @@ type ledger struct {
 	callers   map[string]*caller
 	accounts  map[string]*log
 	addresses int
+	// advances are those not yet refunded, oldest first.
+	advances []*advance
 }
 
 func newLedger(prefix string, window time.Duration) *ledger {

@@ -69,6 +69,7 @@ type Limiter struct {
 	started time.Time
 	store   *store        // used by the goroutine in run alone
 	wake    chan struct{} // tells run that there is a round to send or a new client
+	lapse   *time.Timer   // tells run that there may be advances to refund
 	stop    func()
 	open    func() int
 
@@ -94,6 +95,7 @@ func New(o Options) *Limiter {
 		open:    o.Open,
 		store:   store,
 		wake:    make(chan struct{}, 1),
+		lapse:   time.NewTimer(0),
 		ledger:  newLedger(store.prefix, window),
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -133,8 +135,8 @@ func (l *Limiter) Close() { l.stop() }
 // Charge takes n requests, at least one, from q: all of them or none. It waits
 // for Redis for no longer than redisconn.Timeout, and only as an outage begins.
 func (l *Limiter) Charge(q *Quota, n int) Decision {
-	now := l.now()
 	l.mu.Lock()
+	now := l.now()
 	caller := l.ledger.caller(q, now)
 	if decision, ok := caller.refusal.recall(q, now); ok {
 		l.mu.Unlock()
@@ -143,6 +145,10 @@ func (l *Limiter) Charge(q *Quota, n int) Decision {
 	if l.client == nil || l.down {
 		defer l.mu.Unlock()
 		return l.ledger.charge(caller, q, n, l.replicas(), now)
+	}
+	if caller.advance.covers(q, n, now) {
+		defer l.mu.Unlock()
+		return caller.advance.spend(l.ledger, n, now)
 	}
 	first := l.next == nil
 	if first {

@@ -46,6 +46,14 @@ func (g *log) add(n int, recorded bool, now, window time.Duration) {
 	g.used += n
 }
 
+// expiringAfter counts the latest grants.
+func (g *log) expiringAfter(then time.Duration) (count int) {
+	for i := len(g.grants) - 1; i >= 0 && g.grants[i].expires > then; i-- {
+		count += int(g.grants[i].count)
+	}
+	return count
+}
+
 // wait returns the time until n more fit under limit: a window if they never will.
 func (g *log) wait(n, limit int, now, window time.Duration) time.Duration {
 	g.trim(now)

@@ -73,7 +73,7 @@ local function append(log, count, expires)
   elseif log.dead > 0 then
     call('LTRIM', log.key, log.dead, '-1')
   end
-  expires = max(expires, log.expires) -- the clock may step back
+  expires = max(expires, log.expires) -- the last may be an advance, or the clock step back
   local merge = floor(expires / slot) == floor(log.expires / slot)
   local extend = log.kept < expires
   if extend then log.kept = expires + window / 10 end

@@ -79,11 +79,12 @@ type clockwork struct {
 
 func newClockwork(t *testing.T) *clockwork {
 	c := &clockwork{client: testenv.RedisClient(t, testenv.Redis(t).URL), store: newStore("ns", "gw", time.Minute)}
-	source := strings.NewReplacer(
+	byClock := strings.NewReplacer(
 		"call('TIME')", "redis.call('HMGET', 'clock', 's', 'us')",
 		`redis.call("TIME")`, "redis.call('HMGET', 'clock', 's', 'us')",
-	).Replace(chargeSource())
-	hash, err := c.client.ScriptLoad(t.Context(), source).Result()
+	)
+	c.store.refunder = redis.NewScript(byClock.Replace(refundSource))
+	hash, err := c.client.ScriptLoad(t.Context(), byClock.Replace(chargeSource())).Result()
 	testenv.Want(t, "error", err, nil)
 	c.store.hash, c.ledger = hash, newLedger("", time.Minute)
 	return c
@@ -99,14 +100,23 @@ func (c *clockwork) reset(t rapid.TB) {
 	}
 }
 
-func (c *clockwork) charge(t rapid.TB, q *Quota, n int, now time.Duration) Decision {
+func (c *clockwork) set(now time.Duration) {
 	c.client.HSet(context.Background(), "clock", "s", 1_800_000_000+int64(now/time.Second), "us", (now % time.Second).Microseconds())
+}
+
+func (c *clockwork) ask(t rapid.TB, q *Quota, n, wish int, now time.Duration) *claim {
+	c.set(now)
 	r := newRound(1)
 	r.join(c.ledger, c.ledger.caller(q, now), q, n, now)
+	r.claims[0].wish = wish
 	if err := c.store.charge(r.claims); err != nil {
 		t.Fatal(err)
 	}
-	return r.claims[0].decision(0)
+	return &r.claims[0]
+}
+
+func (c *clockwork) charge(t rapid.TB, q *Quota, n int, now time.Duration) Decision {
+	return c.ask(t, q, n, 0, now).decision(0)
 }
 
 func TestTheScriptKeepsThePromise(t *testing.T) {
@@ -170,8 +180,12 @@ func TestALogStaysShortWhateverTheLimit(t *testing.T) {
 	// Half of the log has expired, which a binary search finds in a few reads.
 	c.client.ConfigResetStat(t.Context())
 	testenv.Want(t, "remaining", c.charge(t, q, 1, now+30*time.Second).Remaining, 1e9-6000*10_000-1)
-	reads := c.client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_lindex")
-	var calls int
-	_, err := fmt.Sscanf(reads, "calls=%d", &calls)
-	testenv.Want(t, "few reads in "+reads, err == nil && calls < 30, true)
+	testenv.Want(t, "few reads", commandCalls(t, c.client, "lindex") < 30, true)
+}
+
+func commandCalls(t *testing.T, client redis.UniversalClient, command string) (calls int) {
+	t.Helper()
+	_, err := fmt.Sscanf(client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_"+command), "calls=%d", &calls)
+	testenv.Want(t, "error", err, nil)
+	return calls
 }

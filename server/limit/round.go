@@ -20,6 +20,8 @@ type claim struct {
 	quota   Quota
 	size    int
 	charges int
+	// wish is the advance that it asks for.
+	wish    int
 	verdict verdict
 }
 
@@ -27,7 +29,9 @@ type claim struct {
 type verdict struct {
 	// granted is how many of the charges passed, first come first served.
 	granted int
-	// remaining is what was left after them.
+	// advance is how many more Redis has counted, in an entry that expires at logged.
+	advance, logged int
+	// remaining is what was left after both.
 	remaining int
 	reset     time.Duration
 	// wait and byAccount apply to the charges that did not pass.
@@ -48,7 +52,7 @@ func (r *round) join(d *ledger, c *caller, q *Quota, n int, now time.Duration) (
 		}
 	}
 	c.claim = len(r.claims)
-	r.claims = append(r.claims, claim{caller: c, account: d.account(q, now), quota: *q, size: n, charges: 1})
+	r.claims = append(r.claims, claim{caller: c, account: d.account(q, now), quota: *q, size: n, charges: 1, wish: c.wish(q, now, d.window)})
 	return c.claim, 0
 }
 
@@ -61,6 +65,13 @@ func (r *round) settle(d *ledger, asked, now time.Duration) {
 		q, v := &c.quota, &c.verdict
 		if v.granted > 0 {
 			d.record(c.caller, c.account, q, v.granted*c.size, true, now)
+		}
+		if v.advance > 0 {
+			c.caller.advance = &advance{
+				caller: c.caller, account: c.account, quota: *q, left: v.advance,
+				lapses: asked + advanceLifetime, logged: v.logged, remaining: v.remaining, reset: v.reset,
+			}
+			d.advances = append(d.advances, c.caller.advance)
 		}
 		// That a batch does not fit says nothing of a single request.
 		if v.granted < c.charges && c.size == 1 {
@@ -78,5 +89,5 @@ func (c *claim) decision(place int) Decision {
 		return refused(&c.quota, v.wait, v.byAccount)
 	}
 	later := (v.granted - 1 - place) * c.size
-	return Decision{Allowed: true, Limit: c.quota.Limit, Remaining: v.remaining + later, Reset: v.reset}
+	return Decision{Allowed: true, Limit: c.quota.Limit, Remaining: v.remaining + v.advance + later, Reset: v.reset}
 }

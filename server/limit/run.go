@@ -3,6 +3,7 @@ package limit
 import (
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"time"
 
@@ -19,6 +20,7 @@ const (
 	roundInterval = time.Millisecond
 	// restoreBatch is about how many grants one call of Redis restores.
 	restoreBatch = 2000
+	forever      = time.Duration(math.MaxInt64)
 )
 
 // run does all the talking to Redis, so no round overlaps another or a restore.
@@ -30,6 +32,8 @@ func (l *Limiter) run(ctx context.Context) {
 	var sent time.Duration
 	for {
 		select {
+		case <-l.lapse.C:
+			l.refund(l.now())
 		case <-l.wake:
 			// Let requests that are ready to run join the round first.
 			runtime.Gosched()
@@ -53,10 +57,11 @@ func (l *Limiter) run(ctx context.Context) {
 			wasDown := l.RedisDown()
 			last := l.store.client
 			l.SetRedis(nil)
-			l.send()
 			if last != nil && !wasDown {
+				l.refund(forever)
 				l.store.leave(last)
 			}
+			l.send()
 			return
 		}
 	}
@@ -100,8 +105,28 @@ func (l *Limiter) send() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	held := len(l.ledger.advances)
 	r.settle(l.ledger, asked, l.now())
 	l.lastClaims = len(r.claims)
+	if held == 0 && len(l.ledger.advances) > 0 {
+		l.lapse.Reset(advanceLifetime)
+	}
+}
+
+// refund gives back what is left of the advances that have lapsed by then.
+// One that fails is not repeated: the grants then count as used.
+func (l *Limiter) refund(by time.Duration) {
+	l.mu.Lock()
+	unspent, down := l.ledger.takeLapsed(by), l.down
+	if len(l.ledger.advances) > 0 {
+		l.lapse.Reset(advanceLifetime)
+	}
+	l.mu.Unlock()
+	if len(unspent) > 0 && !down && l.store.client != nil {
+		if err := l.store.refund(unspent); err != nil {
+			l.setDown(l.store.client, err)
+		}
+	}
 }
 
 func (l *Limiter) beat() {
@@ -126,6 +151,9 @@ func (l *Limiter) meet(client redis.UniversalClient) bool {
 	// A Redis that has just lost its data has not heard from the others yet.
 	if !forgot || l.peers == 0 {
 		l.peers = peers
+	}
+	if forgot {
+		l.ledger.takeLapsed(forever) // it has no advances to refund
 	}
 	l.mu.Unlock()
 	if !apart && !forgot {

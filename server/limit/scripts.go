@@ -13,6 +13,8 @@ var (
 	logLua string
 	//go:embed charge.lua
 	chargeLua string
+	//go:embed refund.lua
+	refundLua string
 	//go:embed restore.lua
 	restoreLua string
 	//go:embed greet.lua
@@ -22,6 +24,7 @@ var (
 	chargeSource = sync.OnceValue(func() string {
 		return splice(splice(chargeLua, "log", logSource), "meter", meterSource())
 	})
+	refundSource  = splice(refundLua, "log", logSource)
 	restoreScript = redis.NewScript(splice(restoreLua, "log", logSource))
 	greetScript   = redis.NewScript(greetLua)
 )

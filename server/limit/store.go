@@ -33,6 +33,7 @@ type store struct {
 	// epoch names what Redis holds. It changes when Redis loses its data.
 	epoch string
 
+	refunder *redis.Script
 	// The parts of a charge that seldom change, and its buffers.
 	hash, epochKey, epochArg any
 	args                     []any
@@ -42,7 +43,7 @@ type store struct {
 func newStore(namespace, gateway string, window time.Duration) *store {
 	prefix := "postern:limit:v1:{" + namespace + "/" + gateway + "}:"
 	return &store{
-		prefix: prefix, replica: rand.Text(), window: window,
+		prefix: prefix, replica: rand.Text(), window: window, refunder: redis.NewScript(refundSource),
 		hash: redis.NewScript(chargeSource()).Hash(), epochKey: prefix + "epoch",
 	}
 }
@@ -75,7 +76,7 @@ func (s *store) leave(client redis.UniversalClient) {
 // charge fills in the verdict of each claim.
 func (s *store) charge(claims []claim) error {
 	s.args = append(s.args[:0], "evalsha", s.hash, nil, s.epochKey)
-	s.numbers = s.header(s.numbers[:0])
+	s.numbers = pack(s.header(s.numbers[:0]), int(advanceLifetime.Microseconds()), advanceFloor)
 	for i := range claims {
 		c := &claims[i]
 		burst := 0
@@ -87,7 +88,7 @@ func (s *store) charge(claims []claim) error {
 			burst = c.quota.Burst
 			s.args = append(s.args, fmt.Sprint(c.caller.redisKey, " burst"))
 		}
-		s.numbers = pack(s.numbers, c.size, c.charges, c.quota.Limit, burst, c.quota.AccountLimit)
+		s.numbers = pack(s.numbers, c.size, c.charges, c.quota.Limit, burst, c.quota.AccountLimit, c.wish)
 	}
 	s.args[2] = len(s.args) - 3
 	s.args = append(s.args, s.numbers, s.epochArg)
@@ -96,20 +97,21 @@ func (s *store) charge(claims []claim) error {
 	if err != nil {
 		return err
 	}
-	const verdictSize = 5 * 8
-	if len(reply) != len(claims)*verdictSize {
+	const verdictFields = 6
+	if len(reply) != 8*(1+len(claims)*verdictFields) {
 		return errStranger
 	}
+	number := func(n int) int { return int(math.Float64frombits(binary.LittleEndian.Uint64(reply[8*n:]))) }
 	for i := range claims {
-		field := func(n int) int {
-			return int(math.Float64frombits(binary.LittleEndian.Uint64(reply[i*verdictSize+n*8:])))
-		}
+		field := func(n int) int { return number(1 + i*verdictFields + n) }
 		claims[i].verdict = verdict{
 			granted:   field(0),
 			remaining: field(1),
 			reset:     time.Duration(field(2)) * time.Microsecond,
 			wait:      time.Duration(field(3)) * time.Microsecond,
 			byAccount: field(4) == 1,
+			advance:   field(5),
+			logged:    number(0),
 		}
 	}
 	return nil
@@ -129,6 +131,21 @@ func (s *store) evalCharge() ([]byte, error) {
 		_ = s.client.Process(ctx, cmd) // cmd holds the error
 	}
 	return cmd.Bytes()
+}
+
+// refund takes what is left of advances out of the logs.
+func (s *store) refund(advances []advance) error {
+	keys, numbers := []string{s.prefix + "epoch"}, s.header(nil)
+	for _, a := range advances {
+		for _, g := range []*log{&a.caller.log, a.account} {
+			if g != nil {
+				keys, numbers = append(keys, fmt.Sprint(g.redisKey)), pack(numbers, a.left, a.logged)
+			}
+		}
+	}
+	ctx, cancel := redisconn.Deadline()
+	defer cancel()
+	return s.refunder.Run(ctx, s.client, keys, numbers, s.epoch).Err()
 }
 
 // restoration is grants that Redis lacks, as restoreScript takes them.

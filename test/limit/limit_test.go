@@ -179,6 +179,13 @@ func TestOneKeyHammersForThreeWindows(t *testing.T) {
 	}
 }
 
+// Above 10,000 left, replicas take a busy key's grants from Redis in advance.
+func TestAHighLimitIsAsExactOnThreeReplicas(t *testing.T) {
+	const limit = 13_000
+	g := start(t, 3, 24*time.Hour, fmt.Sprint("requestsPerMinute: ", limit))
+	contract.WantEqual(t, "arrivals", count(g.hammer(12, many, limit+60), all), limit)
+}
+
 func TestAKeyJustUnderItsLimitIsNeverRefused(t *testing.T) {
 	const window, limit = 2 * time.Second, 20
 	g := start(t, 2, window, "requestsPerMinute: 20")
