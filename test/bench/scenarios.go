@@ -40,6 +40,7 @@ func scenarios() []scenario {
 		return job.Work{Face: job.List, Tools: tools, Roles: roles, Connections: 4}
 	}
 	rest, serial := job.Work{Bytes: kb, Face: job.REST}, job.Work{Bytes: kb, Connections: 1}
+	serialKeys := job.Work{Bytes: kb, Keys: 1000, Connections: 1}
 	half, third, tenth := cpu.ratio(1./2), cpu.ratio(1./3), cpu.ratio(1./10)
 	underLoad := peakMemory.atMost(64)
 
@@ -55,9 +56,9 @@ func scenarios() []scenario {
 		{"resource", "1 KB, as a resource read", withPeers(job.Work{Bytes: kb, Face: job.Resource}), []goal{half}},
 		{"jwt", "1 KB, with a JWT", withPeers(job.Work{Bytes: kb, JWT: true}), []goal{half}},
 		{"federated", "1 KB, federated", []entrant{postern(federated), peer("go-sdk", federated)}, []goal{half}},
-		{"federated-own", "a federated call against a REST one", againstItself(federated, "a REST upstream", plain), []goal{cpu.ratio(1.5)}},
-		// With one connection neither shares its wake-ups or its calls of Redis, which a slower upstream makes rarer.
-		{"federated-own-serial", "the same, one call at a time", againstItself(job.Work{Bytes: kb, Federated: true, Connections: 1}, "a REST upstream", serial), []goal{cpu.ratio(1.5)}},
+		// Behind a slower upstream calls arrive singly and share no wake-ups, so both get the same one.
+		{"federated-own", "a federated call against a REST one", againstItself(job.Work{Bytes: kb, Federated: true, EitherFace: true}, "a REST upstream", job.Work{Bytes: kb, EitherFace: true}), []goal{cpu.ratio(1.5)}},
+		{"federated-own-serial", "the same from the Go SDK, one call at a time", againstItself(job.Work{Bytes: kb, Federated: true, Connections: 1}, "a REST upstream", serial), []goal{cpu.ratio(1.5)}},
 
 		{"list-200", "tools/list, 200 tools", withPeers(list(200, false)), []goal{tenth}},
 		{"list-200-roles", "tools/list, 200 tools, roles", withPeers(list(200, true)), []goal{tenth}},
@@ -67,6 +68,8 @@ func scenarios() []scenario {
 		{"401", "a wrong key", againstItself(job.Work{Bytes: kb, Refusal: http.StatusUnauthorized}, "a served call", plain), []goal{cpu.ratio(1)}},
 		{"429", "a key over its limit", againstItself(job.Work{Bytes: kb, Refusal: http.StatusTooManyRequests}, "a served call", plain), []goal{cpu.ratio(1)}},
 		{"latency", "one call at a time", append(withFloor(serial), direct(serial)), []goal{addedLatency.ratio(1. / 2)}},
+		// None of these keys is busy enough for an advance, so each call waits for Redis.
+		{"latency-keys", "the same over 1,000 keys", append(withFloor(serialKeys), direct(serial)), []goal{addedLatency.ratio(1. / 2)}},
 
 		{"grow-1mb", "1 MB replies", againstItself(megabytes(1), "100 KB", job.Work{Bytes: 100 * kb, Connections: 2}), []goal{cpu.ratio(10 * slack)}},
 		{"grow-10mb", "10 MB replies", againstItself(megabytes(10), "1 MB", megabytes(1)), []goal{cpu.ratio(10 * slack), peakMemory.atMost(256)}},

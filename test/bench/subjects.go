@@ -113,14 +113,18 @@ func (l *lab) prepare(work job.Work) (setup job.Setup, tokens []string, err erro
 }
 
 func (l *lab) startUpstream(work job.Work) (url string, err error) {
-	if !work.Federated {
+	if !work.Federated && !work.EitherFace {
 		return l.origin.publishItem(work)
 	}
 	setup, _, err := l.prepare(job.Work{Bytes: work.Bytes})
 	if err != nil {
 		return "", err
 	}
-	_, err = l.startPeer("upstream", setup)
+	kind := "upstream"
+	if work.EitherFace {
+		kind = "static"
+	}
+	_, err = l.startPeer(kind, setup)
 	return "http://" + setup.Listen + "/mcp", err
 }
 

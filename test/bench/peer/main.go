@@ -2,9 +2,9 @@
 // benchmark's work: stateless, with a tuned transport, a key check and one
 // redis_rate.Allow a request.
 //
-//	peer go-sdk|mcp-go|net/http|upstream SETUP.json
+//	peer go-sdk|mcp-go|net/http|upstream|static SETUP.json
 //
-// "upstream" is an unguarded MCP server for the others to federate.
+// The last two are unguarded, for the others to call: an MCP server, and one with ready-made replies.
 package main
 
 import (
@@ -38,7 +38,7 @@ func run(kind, file string) error {
 	if err != nil {
 		return err
 	}
-	if kind != "upstream" {
+	if kind != "upstream" && kind != "static" {
 		if handler, err = guard(setup, handler); err != nil {
 			return err
 		}
@@ -55,6 +55,12 @@ func newHandler(kind string, setup job.Setup) (http.Handler, error) {
 	switch kind {
 	case "go-sdk", "upstream":
 		return onGoSDK(setup, api)
+	case "static":
+		server, err := onGoSDK(setup, api)
+		if err != nil {
+			return nil, err
+		}
+		return asStatic(api, server)
 	case "mcp-go":
 		return onMCPGo(setup, api), nil
 	case "net/http":

@@ -23,6 +23,8 @@ type Work struct {
 	JWT bool
 	// Federated relays the call to an MCP server.
 	Federated bool
+	// EitherFace has one server with ready-made replies be the upstream, federated or not.
+	EitherFace bool
 	// Modern speaks the revision 2026-07-28.
 	Modern bool
 	// Refusal is the HTTP status, 401 or 429, that every request is to get.
