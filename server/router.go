@@ -83,7 +83,7 @@ func refuseMethod(g *gin.Context) {
 }
 
 func (n *snapshot) addEndpoint(router *gin.Engine, path string, view *catalog.View) {
-	post := n.guarded("mcp", path, view, func(r *request) { n.mcp.Serve(r.Writer, r.Request, &r.call, r.body, r) })
+	post := n.guarded("mcp", path, view, func(r *request) { n.mcp.Serve(joiningWriter{r.Context}, r.Request, &r.call, r.body, r) })
 	get := func(g *gin.Context) {
 		if mcp.WantsStream(g.Request) {
 			g.Header("Allow", http.MethodPost)
@@ -113,7 +113,7 @@ func (n *snapshot) addRoute(router *gin.Engine, tool *catalog.Tool) {
 			inPath[i].Name = name
 			inPath[i].Value, _ = url.PathUnescape(r.Params[i].Value) // net/http has refused bad escapes
 		}
-		rest.Serve(r.Writer, r.Request, n.engine, &r.call, tool, inPath, r.body)
+		rest.Serve(joiningWriter{r.Context}, r.Request, n.engine, &r.call, tool, inPath, r.body)
 	}))
 }
 

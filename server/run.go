@@ -82,7 +82,7 @@ func (s *Server) listen(address string, handler http.Handler, failed chan<- erro
 		return nil, "", err
 	}
 	server := &http.Server{
-		Handler: handler, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10,
+		Handler: handler, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10, ConnContext: withConn,
 		ErrorLog: slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
 	}
 	go func() { failed <- server.Serve(quickconn.Listener{Listener: listener}) }()

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"net"
 	"sync"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
-	"github.com/postern-mcp/postern/internal/quickconn"
 	"github.com/postern-mcp/postern/internal/redisurl"
 	"github.com/postern-mcp/postern/internal/secret"
 )
@@ -56,11 +54,7 @@ func openStandalone(o *redis.Options, tlsConfig *tls.Config) redis.UniversalClie
 	o.MaxRetries, o.DialerRetries, o.DialTimeout, o.ContextTimeoutEnabled = neverResend, 1, Timeout, true
 	o.Protocol, o.DisableIdentity = 2, true // RESP3 costs a system call per reply, to look for pushed messages
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	dial := redis.NewDialer(o)
-	o.Dialer = func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
-		return quickconn.Wrap(conn), err
-	}
+	o.Dialer = quickly(redis.NewDialer(o))
 	return redis.NewClient(o)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/postern-mcp/postern/internal/quickconn"
 	"github.com/postern-mcp/postern/server/tracing"
 )
 
@@ -42,7 +43,8 @@ func (c *Client) exchange(ctx context.Context, request *Request, start time.Time
 			return nil, c.explain(ctx, err, false)
 		}
 		link := pooled.Conn().(*conn)
-		if link.reused && !request.isRepeatable() && !link.isOpen() {
+		// A write must know beforehand, since it cannot be sent again once it may have arrived.
+		if link.reused && !request.isRepeatable() && !quickconn.IsQuiet(link.socket.Conn) {
 			c.pool.CloseConn(pooled)
 			continue
 		}
