@@ -29,8 +29,8 @@ var variableNames = []string{"$args", "$caller", "$steps", "$item", "$status"}
 // NewEnv prepares shared definitions, which may be empty. The date helpers
 // work in the zone of now's result.
 func NewEnv(definitions string, now func() time.Time) (*Env, error) {
-	env := &Env{options: slices.Concat(
-		[]gojq.CompilerOption{gojq.WithVariables(variableNames)}, dateFunctions(now), decimalFunctions())}
+	env := &Env{definitions: []*gojq.FuncDef{groupBy}, options: slices.Concat(
+		[]gojq.CompilerOption{gojq.WithVariables(variableNames), gojq.WithFunction("_groups", 1, 1, groups)}, dateFunctions(now), decimalFunctions())}
 	if definitions == "" {
 		return env, nil
 	}
@@ -44,7 +44,7 @@ func NewEnv(definitions string, now func() time.Time) (*Env, error) {
 	if _, err := gojq.Compile(query, env.options...); err != nil {
 		return env, err
 	}
-	env.definitions = query.FuncDefs
+	env.definitions = append(env.definitions, query.FuncDefs...)
 	return env, nil
 }
 
