@@ -12,6 +12,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/bundle"
+	"github.com/postern-mcp/postern/internal/quickconn"
 	"github.com/postern-mcp/postern/server/audit"
 	"github.com/postern-mcp/postern/server/auth"
 	"github.com/postern-mcp/postern/server/federation"
@@ -73,7 +74,7 @@ type Server struct {
 
 // New makes a server that has no config yet.
 func New(options Options) *Server {
-	s := &Server{Options: options, directory: auth.NewDirectory(), audit: audit.New(options.Audit, options.Logger), ready: make(chan struct{})}
+	s := &Server{Options: options, directory: auth.NewDirectory(), audit: audit.New(quickconn.WrapFile(options.Audit), options.Logger), ready: make(chan struct{})}
 	s.metrics = telemetry.New(s.report)
 	return s
 }

@@ -1,4 +1,4 @@
-// Package quickconn reads and writes TCP connections without telling Go's
+// Package quickconn reads and writes TCP connections, and the audit trail, without telling Go's
 // scheduler of each system call. Go's sockets never block, yet every call wakes
 // the runtime's monitor thread, which costs a sixth of a server that is not saturated.
 package quickconn

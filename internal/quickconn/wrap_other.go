@@ -2,7 +2,13 @@
 
 package quickconn
 
-import "net"
+import (
+	"io"
+	"net"
+)
 
 // Wrap changes nothing here.
 func Wrap(conn net.Conn) net.Conn { return conn }
+
+// WrapFile changes nothing here.
+func WrapFile(w io.Writer) io.Writer { return w }
