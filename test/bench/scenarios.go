@@ -33,6 +33,7 @@ func scenarios() []scenario {
 	plain := job.Work{Bytes: kb}
 	large := job.Work{Bytes: 100 * kb}
 	federated := job.Work{Bytes: kb, Federated: true}
+	largeFederated := job.Work{Bytes: 100 * kb, Federated: true}
 	manyKeys := job.Work{Bytes: kb, Keys: 1000}
 	// With few connections, little work is left unfinished when a run ends.
 	megabytes := func(n int) job.Work { return job.Work{Bytes: n * 1000 * kb, Connections: 2} }
@@ -40,6 +41,7 @@ func scenarios() []scenario {
 		return job.Work{Face: job.List, Tools: tools, Roles: roles, Connections: 4}
 	}
 	rest, serial := job.Work{Bytes: kb, Face: job.REST}, job.Work{Bytes: kb, Connections: 1}
+	crowd := job.Work{Bytes: kb, Keys: 1000, Connections: 1000}
 	serialKeys := job.Work{Bytes: kb, Keys: 1000, Connections: 1}
 	half, third, tenth := cpu.ratio(1./2), cpu.ratio(1./3), cpu.ratio(1./10)
 	underLoad := peakMemory.atMost(64)
@@ -56,9 +58,10 @@ func scenarios() []scenario {
 		{"resource", "1 KB, as a resource read", withPeers(job.Work{Bytes: kb, Face: job.Resource}), []goal{half}},
 		{"jwt", "1 KB, with a JWT", withPeers(job.Work{Bytes: kb, JWT: true}), []goal{half}},
 		{"federated", "1 KB, federated", []entrant{postern(federated), peer("go-sdk", federated)}, []goal{half}},
-		// Behind a slower upstream calls arrive singly and share no wake-ups, so both get the same one.
-		{"federated-own", "a federated call against a REST one", againstItself(job.Work{Bytes: kb, Federated: true, EitherFace: true}, "a REST upstream", job.Work{Bytes: kb, EitherFace: true}), []goal{cpu.ratio(1.5)}},
-		{"federated-own-serial", "the same from the Go SDK, one call at a time", againstItself(job.Work{Bytes: kb, Federated: true, Connections: 1}, "a REST upstream", serial), []goal{cpu.ratio(1.5)}},
+		{"fields-100kb", "100 KB, with fields", withPeers(job.Work{Bytes: 100 * kb, Fields: true}), []goal{tenth}},
+		{"federated-100kb", "100 KB, federated", []entrant{postern(largeFederated), peer("go-sdk", largeFederated)}, []goal{tenth}},
+		{"federated-own", "a federated call against a REST one", againstREST(32), []goal{cpu.ratio(1.5)}},
+		{"federated-own-serial", "the same, one call at a time", againstREST(1), []goal{cpu.ratio(1.5)}},
 
 		{"list-200", "tools/list, 200 tools", withPeers(list(200, false)), []goal{tenth}},
 		{"list-200-roles", "tools/list, 200 tools, roles", withPeers(list(200, true)), []goal{tenth}},
@@ -73,7 +76,9 @@ func scenarios() []scenario {
 
 		{"grow-1mb", "1 MB replies", againstItself(megabytes(1), "100 KB", job.Work{Bytes: 100 * kb, Connections: 2}), []goal{cpu.ratio(10 * slack)}},
 		{"grow-10mb", "10 MB replies", againstItself(megabytes(10), "1 MB", megabytes(1)), []goal{cpu.ratio(10 * slack), peakMemory.atMost(256)}},
-		{"grow-connections", "1,000 open connections", againstItself(job.Work{Bytes: kb, Keys: 1000, Connections: 1000}, "32 connections", manyKeys), []goal{cpu.ratio(slack), peakMemory.atMost(256)}},
+		{"grow-idle", "1,000 open connections, 32 of them busy", againstItself(job.Work{Bytes: kb, Idle: 968}, "32 connections", plain), []goal{cpu.ratio(slack), peakMemory.atMost(256)}},
+		{"grow-connections", "1,000 busy connections", append(againstItself(crowd, "32 connections", manyKeys), aside(nginxFloor(crowd), ""), aside(nginxFloor(manyKeys), ", 32 connections"),
+			aside(peer("mcp-go", crowd), ""), aside(peer("mcp-go", manyKeys), ", 32 connections")), []goal{cpu.ratio(slack), peakMemory.atMost(256)}},
 		{"grow-keys", "10,000 keys", againstItself(job.Work{Bytes: kb, Keys: 10_000}, "1,000 keys", manyKeys), []goal{cpu.ratio(slack)}},
 		{"grow-tools", "a call among 2,000 tools", againstItself(job.Work{Bytes: kb, Tools: 2000}, "200 tools", job.Work{Bytes: kb, Tools: 200}), []goal{cpu.ratio(slack)}},
 		{"grow-list", "tools/list, 2,000 tools", againstItself(list(2000, false), "200 tools", list(200, false)), []goal{cpu.ratio(10 * slack)}},
@@ -97,6 +102,17 @@ func againstItself(work job.Work, label string, baseline job.Work) []entrant {
 	return []entrant{postern(work), postern(baseline).asBaseline(label)}
 }
 
+// againstREST gives both the same upstream, since behind a slower one calls arrive singly and share no wake-ups.
+func againstREST(connections int) []entrant {
+	work := job.Work{Bytes: kb, EitherFace: true, Connections: connections}
+	federated := work
+	federated.Federated = true
+	return againstItself(federated, "a REST upstream", work)
+}
+
 func (e entrant) asBaseline(label string) entrant {
 	return entrant{label: posternLabel + ", " + label, rival: true, start: e.start}
 }
+
+// aside is measured and printed, but not compared with.
+func aside(e entrant, suffix string) entrant { return entrant{label: e.label + suffix, start: e.start} }

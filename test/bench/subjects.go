@@ -27,7 +27,13 @@ func guardedEntrant(label string, rival bool, work job.Work, start func(*lab, jo
 		if err != nil {
 			return nil, err
 		}
-		return l.underLoad(server, newTraffic(work, tokens))
+		calls := newTraffic(work, tokens)
+		subject, err := l.underLoad(server, calls)
+		for i := 0; i < work.Idle && err == nil; i++ {
+			// A client of its own keeps the connection until the server ends.
+			_, err = calls.sendBy(&http.Client{Transport: &http.Transport{}}, server.address, 0)
+		}
+		return subject, err
 	}}
 }
 
@@ -70,7 +76,7 @@ func (l *lab) startPeer(kind string, setup job.Setup) (*process, error) {
 func nginxFloor(work job.Work) entrant {
 	work.Face = job.REST
 	return guardedEntrant("nginx", false, work, func(l *lab, setup job.Setup) (*process, error) {
-		return l.startNginx(setup.Listen, fmt.Sprintf(`upstream origin { server %s; keepalive 64; keepalive_requests 1000000000; }
+		return l.startNginx(setup.Listen, fmt.Sprintf(`upstream origin { server %s; keepalive 1024; keepalive_requests 1000000000; }
   server {
     listen %s;
     location / { proxy_pass http://origin/%d/; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_buffers 8 32k; }

@@ -78,15 +78,19 @@ func summaryRows() []entrant {
 	return []entrant{uncachedSummary(100_000), uncachedSummary(10_000).asBaseline("10,000 rows")}
 }
 
-// uncachedSummary times one call in each round.
+// uncachedSummary sums 100,000 rows in each round, in as many calls as that takes, since CPU time is counted in coarse ticks.
 func uncachedSummary(rows int) entrant {
 	return entrant{label: posternLabel, start: func(l *lab) (*subject, error) {
 		server, calls, err := l.startFlowtly(rows, "MCP_LOGICAL_CACHE_ENABLED=false")
 		return &subject{func() (sample, error) {
 			return l.charged(server, func() (sample, int64, error) {
-				start := time.Now()
-				_, err := calls.send(server.address, 0)
-				return sample{p50: time.Since(start)}, 1, err
+				start, count := time.Now(), 100_000/rows
+				for range count {
+					if _, err := calls.send(server.address, 0); err != nil {
+						return sample{}, 0, err
+					}
+				}
+				return sample{p50: time.Since(start) / time.Duration(count)}, int64(count), nil
 			})
 		}}, err
 	}}

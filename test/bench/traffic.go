@@ -118,6 +118,10 @@ func checkFor(work job.Work) func([]byte) error {
 
 // send makes the nth request, and returns its checked reply.
 func (t *traffic) send(address string, nth int) ([]byte, error) {
+	return t.sendBy(http.DefaultClient, address, nth)
+}
+
+func (t *traffic) sendBy(client *http.Client, address string, nth int) ([]byte, error) {
 	request, err := http.NewRequest(t.method, "http://"+address+t.path, strings.NewReader(t.body))
 	if err != nil {
 		return nil, err
@@ -126,7 +130,7 @@ func (t *traffic) send(address string, nth int) ([]byte, error) {
 		request.Header.Set(name, value)
 	}
 	request.Header.Set("Authorization", "Bearer "+t.tokens[nth%len(t.tokens)])
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}

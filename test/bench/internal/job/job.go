@@ -29,8 +29,8 @@ type Work struct {
 	Modern bool
 	// Refusal is the HTTP status, 401 or 429, that every request is to get.
 	Refusal int
-	// Connections are kept open. 0 is 32.
-	Connections int
+	// Connections are kept busy. 0 is 32. Idle ones stay open beside them, after one call each.
+	Connections, Idle int
 }
 
 // Face is the way by which the work is asked for.
