@@ -79,7 +79,10 @@ func TestRequests(t *testing.T) {
 			"q! r undeclared!", `{method: GET, path: '/a/{undeclared}'}`,
 		},
 		"a query in the path": {v30 + `paths: {'/a?kind=x#second': {get: {}}}`, "", `{method: GET, path: /a, parameters: [{name: kind, value: x}]}`},
-		"a body on GET":       {v30 + `paths: {/a: {get: {requestBody: {content: {text/plain: {}}}}}}`, "", `{method: GET, path: /a}`},
+		"a list and a control character there": {
+			v30 + `paths: {'/a?kind=x&kind=y&gap=%1F': {get: {}}}`, "", `{method: GET, path: /a, parameters: [{name: gap, value: "\x1f"}, {name: kind, value: [x, y]}]}`,
+		},
+		"a body on GET": {v30 + `paths: {/a: {get: {requestBody: {content: {text/plain: {}}}}}}`, "", `{method: GET, path: /a}`},
 		"an HTML reply": {
 			v30 + `paths: {/a: {get: {responses: {200: {content: {text/html: {}}}}}}}`, "",
 			`{method: GET, path: /a, parameters: [{name: Accept, in: header, value: "application/json, text/html;q=0.9, */*;q=0.8"}]}`,

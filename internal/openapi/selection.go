@@ -70,7 +70,12 @@ func applyOverride(override *v1alpha1.ToolOverride, tool *v1alpha1.Tool, argumen
 		tool.Roles = override.Roles
 	}
 	if len(override.Fields)+len(override.Omit) > 0 {
-		tool.Response = &v1alpha1.Response{Fields: override.Fields, Omit: override.Omit}
+		// An operation has several names, so another override may have been here first.
+		tool.Response = cmp.Or(tool.Response, &v1alpha1.Response{})
+		if len(override.Fields) > 0 {
+			tool.Response.Fields = override.Fields
+		}
+		tool.Response.Omit = slices.Compact(slices.Sorted(slices.Values(append(tool.Response.Omit, override.Omit...))))
 	}
 	find := func(name string) int {
 		return slices.IndexFunc(arguments, func(a argument) bool { return a.name == name })

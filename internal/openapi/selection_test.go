@@ -64,6 +64,12 @@ func TestOverrides(t *testing.T) {
      parameters: [{name: code, in: path, value: main}, {name: force, in: query, jq: "null"}, {name: tenant, in: query, value: 7}, {name: owner, in: body, value: me}]}}`)
 }
 
+func TestOverridesUnderTwoNamesBothFilter(t *testing.T) {
+	api, _ := convertWith(t, siteOf(bins), withSource(t, `{include: ["bins_*"], overrides: [
+  {name: bins.list/all, fields: [size, owner], omit: [pin]}, {name: bins_list_all, omit: [email]}]}`))
+	wantValue(t, onlyTool(t, api).Response, `{fields: [size, owner], omit: [email, pin]}`)
+}
+
 func TestAMistakenOverrideNeverLeavesItsToolUnguarded(t *testing.T) {
 	_, err := siteOf(bins).convert(withSource(t, `{overrides: [{name: listInvoice, roles: [admin]}]}`))
 	wantError(t, err, `the override "listInvoice" names no operation`)

@@ -2,19 +2,20 @@ package openapi
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/rawjson"
 )
 
 var errTooManyArguments = fmt.Errorf("it has more than the limit of %d arguments", maxArguments)
@@ -113,10 +114,14 @@ func (c *converter) fixedQuery(query string, declared []argument) ([]v1alpha1.Pa
 			slices.ContainsFunc(declared, func(a argument) bool { return a.In == v1alpha1.InQuery && a.Name == name }) {
 			continue
 		}
-		if pathVariable.MatchString(values.Get(name)) {
+		if slices.ContainsFunc(values[name], pathVariable.MatchString) {
 			return nil, fmt.Errorf("the query in its path has a variable for %q, which is no query parameter", name)
 		}
-		fixed = append(fixed, v1alpha1.Parameter{Name: name, Value: &apiextensionsv1.JSON{Raw: []byte(strconv.Quote(values.Get(name)))}})
+		value, _ := json.Marshal(values[name]) // only strings
+		if len(values[name]) == 1 {
+			value = rawjson.Quote(values.Get(name))
+		}
+		fixed = append(fixed, v1alpha1.Parameter{Name: name, Value: &apiextensionsv1.JSON{Raw: value}})
 	}
 	return fixed, nil
 }
