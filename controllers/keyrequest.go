@@ -63,11 +63,11 @@ func (r keyRequestReconciler) Reconcile(ctx context.Context, name reconcile.Requ
 }
 
 func (r keyRequestReconciler) advance(ctx context.Context, request *v1alpha1.ApiKeyRequest) (ready state, keepUntil time.Time, err error) {
-	verdict := meta.FindStatusCondition(request.Status.Conditions, v1alpha1.ConditionApproved)
+	verdict := request.Verdict()
 	switch {
 	case request.Status.KeyName != "":
 		return r.follow(ctx, request)
-	case verdict == nil || verdict.Status == metav1.ConditionUnknown:
+	case verdict == nil:
 		ready = bad(v1alpha1.ReasonAwaitingApproval, "Approve it with: postern key approve %s -n %s", request.Name, request.Namespace)
 		return ready, request.CreationTimestamp.Add(keepWaiting), nil
 	case verdict.Status == metav1.ConditionFalse:

@@ -1,6 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // ApiKeyRequest is a caller's wish for a key of their own. Approval lives in its status, which servers cannot write.
 //
@@ -22,6 +25,14 @@ type ApiKeyRequest struct {
 	Spec ApiKeyRequestSpec `json:"spec"`
 	// +optional
 	Status ApiKeyRequestStatus `json:"status,omitzero"`
+}
+
+// Verdict is the Approved condition once it is True or False, and nil until then.
+func (r *ApiKeyRequest) Verdict() *metav1.Condition {
+	if verdict := meta.FindStatusCondition(r.Status.Conditions, ConditionApproved); verdict != nil && verdict.Status != metav1.ConditionUnknown {
+		return verdict
+	}
+	return nil
 }
 
 // ApiKeyRequestList is a list of ApiKeyRequests.

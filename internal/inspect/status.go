@@ -241,7 +241,7 @@ func (c *Cluster) examineRequests(ctx context.Context, _ *v1alpha1.MCPGateway, g
 	var list v1alpha1.ApiKeyRequestList
 	err := c.Client.List(ctx, &list, client.InNamespace(g.Namespace))
 	for _, request := range list.Items {
-		if spec := request.Spec; spec.GatewayRef.Name == g.Name && meta.FindStatusCondition(request.Status.Conditions, v1alpha1.ConditionApproved) == nil {
+		if spec := request.Spec; spec.GatewayRef.Name == g.Name && request.Verdict() == nil {
 			g.note(fmt.Sprintf("postern key approve -n %s %s", g.Namespace, request.Name),
 				"%q of Account %q asks for a key with the roles %q, for %q", spec.Subject, spec.AccountRef.Name, spec.Roles, spec.Purpose)
 		}

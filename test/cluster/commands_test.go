@@ -123,6 +123,8 @@ func TestAKeyIsRequestedApprovedAndCollected(t *testing.T) {
 	key := w.postern("key create --account acme --subject ada --role reader")
 	w.await(key, 200)
 	name := w.fields(w.caller(0, key).Tool(t, "request_key", contract.Object{"purpose": "CI"}).Text(t))["request"]
+	w.kubectl("patch", "apikeyrequest", name, "--subresource=status", "--type=merge",
+		"--patch=status: {conditions: [{type: Approved, status: Unknown, reason: InReview, message: '', lastTransitionTime: '2020-01-01T00:00:00Z'}]}")
 	w.shows("status", `"ada" of Account "acme" asks for a key with the roles \["reader"\], for "CI"\n +Next: postern key approve -n \S+ `+name)
 	w.postern("key approve " + name)
 	w.await(w.fields(w.caller(1, key).Tool(t, "collect_key", nil).Text(t))["key"], 200)
