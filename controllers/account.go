@@ -79,11 +79,11 @@ func (r accountReconciler) admit(ctx context.Context, account *v1alpha1.Account)
 }
 
 func accountState(account *v1alpha1.Account, sharing []*v1alpha1.Account, credentials bundle.Lookup) state {
-	if account.Spec.Paused {
-		return bad(reasonPaused, "Callers get 403 until the account is resumed")
-	}
-	if account.Spec.PublicAPI == v1alpha1.PublicAPIDisabled {
-		return bad(reasonPublicAPIDisabled, "Callers get 403 until publicAPI is Enabled")
+	switch reason := account.State(); reason {
+	case v1alpha1.ReasonPaused:
+		return bad(reason, "Callers get 403 until the account is resumed")
+	case v1alpha1.ReasonPublicAPIDisabled:
+		return bad(reason, "Callers get 403 until publicAPI is Enabled")
 	}
 	if why := keys.Shadowed(account, sharing); why != "" {
 		return bad(keys.ReasonDuplicateExternalID, "%s", why)
@@ -97,5 +97,5 @@ func accountState(account *v1alpha1.Account, sharing []*v1alpha1.Account, creden
 	if len(faults) > 0 {
 		return bad(reasonSecretNotResolved, "%s", explain(faults))
 	}
-	return good(reasonActive, "Callers of the account are served")
+	return good(v1alpha1.ReasonActive, "Callers of the account are served")
 }

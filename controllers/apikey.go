@@ -69,7 +69,7 @@ func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey, dead []
 	if err != nil {
 		return next, err
 	}
-	next = keys.NextExpiry(key, r.Now())
+	next = keys.NextExpiry(r.Now(), key)
 	if !generated.ok {
 		ready, settled, next = generated, true, r.Now().Add(conflictRetry)
 	}

@@ -13,7 +13,7 @@ import (
 // workloadState covers what no pod can show: that none is wanted, or that none can be created.
 func workloadState(gateway *v1alpha1.MCPGateway, deployment *appsv1.Deployment) state {
 	if replicas := gateway.Spec.Deployment.Replicas; replicas != nil && *replicas == 0 {
-		return bad(reasonScaledToZero, "deployment.replicas is 0")
+		return bad(v1alpha1.ReasonScaledToZero, "deployment.replicas is 0")
 	}
 	if deployment == nil {
 		return bad(reasonProgressing, "Waiting for the servers to start")

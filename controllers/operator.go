@@ -3,6 +3,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,16 +109,12 @@ func newManager(cluster *rest.Config, options Options) (manager.Manager, error) 
 		&v1alpha1.MCPGateway{}: everything, &v1alpha1.MCPToolSet{}: everything, &v1alpha1.Account{}: everything,
 		&v1alpha1.ApiKey{}: everything, &v1alpha1.ApiKeyRequest{}: everything,
 	}
-	metrics := options.MetricsAddress
-	if metrics == "" {
-		metrics = "0"
-	}
 	return manager.New(cluster, manager.Options{
 		Scheme:                        scheme,
 		Logger:                        options.Logger,
 		Cache:                         caching,
 		Client:                        client.Options{FieldOwner: fieldOwner},
-		Metrics:                       metricsserver.Options{BindAddress: metrics},
+		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(options.MetricsAddress, "0")},
 		HealthProbeBindAddress:        options.HealthAddress,
 		LeaderElection:                options.LeaderElection,
 		LeaderElectionID:              "postern-operator",

@@ -5,7 +5,7 @@ import (
 	"github.com/postern-mcp/postern/internal/keys"
 )
 
-// Reasons of conditions, beside those in package keys. docs/runbook.md explains each.
+// Reasons of conditions, beside those in packages v1alpha1 and keys. docs/runbook.md explains each.
 const (
 	reasonServing           = "Serving"
 	reasonAccepted          = "Accepted"
@@ -22,19 +22,14 @@ const (
 	reasonPodsFailing       = "PodsFailing"
 	reasonConfigRejected    = "ConfigRejected"
 	reasonUnreachable       = "Unreachable"
-	reasonScaledToZero      = v1alpha1.ReasonScaledToZero
 
 	reasonGatewayNotFound = "GatewayNotFound"
 	reasonGatewayNotReady = "GatewayNotReady"
-
-	reasonActive            = "Active"
-	reasonPaused            = "Paused"
-	reasonPublicAPIDisabled = "PublicAPIDisabled"
 )
 
 // expectedReasons are not Ready, yet nothing to warn of.
 var expectedReasons = map[string]bool{
-	reasonProgressing: true, reasonScaledToZero: true, reasonPaused: true, reasonPublicAPIDisabled: true,
+	reasonProgressing: true, v1alpha1.ReasonScaledToZero: true, v1alpha1.ReasonPaused: true, v1alpha1.ReasonPublicAPIDisabled: true,
 	keys.ReasonPending: true, keys.ReasonRevoked: true, keys.ReasonExpired: true,
 	v1alpha1.ReasonAwaitingApproval: true, v1alpha1.ReasonAwaitingCollection: true, v1alpha1.ReasonDenied: true,
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/prose"
 )
 
 const (
@@ -64,7 +65,7 @@ func (o *operator) setCondition(conditions *[]metav1.Condition, of client.Object
 		Type:               conditionType,
 		Status:             status,
 		Reason:             s.reason,
-		Message:            clip(s.message, maxMessageBytes),
+		Message:            prose.Shorten(s.message, maxMessageBytes),
 		ObservedGeneration: of.GetGeneration(),
 		LastTransitionTime: metav1.NewTime(o.Now()),
 	})
@@ -109,7 +110,7 @@ func (a *announcer) announce(about client.Object, s state) {
 		eventType, budget = corev1.EventTypeNormal, a.normal
 	}
 	if budget.Allow() {
-		a.recorder.Eventf(about, nil, eventType, s.reason, "Reconcile", "%s", clip(s.message, maxNoteBytes))
+		a.recorder.Eventf(about, nil, eventType, s.reason, "Reconcile", "%s", prose.Shorten(s.message, maxNoteBytes))
 	}
 }
 
@@ -117,20 +118,12 @@ func (a *announcer) announce(about client.Object, s state) {
 func explain(faults field.ErrorList) string {
 	var lines []string
 	for _, fault := range faults[:min(len(faults), maxFaultsShown)] {
-		lines = append(lines, clip(fault.Error(), maxFaultBytes))
+		lines = append(lines, prose.Shorten(fault.Error(), maxFaultBytes))
 	}
 	if more := len(faults) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(lines, "; ")
-}
-
-func clip(text string, limit int) string {
-	const ellipsis = "…"
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
 }
 
 // outcome ends a Reconcile. It runs again at next, unless that is zero.

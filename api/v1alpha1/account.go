@@ -34,6 +34,24 @@ type Account struct {
 // EffectiveID is what upstreams call the account.
 func (a *Account) EffectiveID() string { return cmp.Or(a.Spec.ExternalID, a.Name) }
 
+// The states of an Account, which are also reasons of its Ready condition.
+const (
+	ReasonActive            = "Active"
+	ReasonPaused            = "Paused"
+	ReasonPublicAPIDisabled = "PublicAPIDisabled"
+)
+
+// State says whether the spec lets the account's callers in.
+func (a *Account) State() string {
+	switch {
+	case a.Spec.Paused:
+		return ReasonPaused
+	case a.Spec.PublicAPI == PublicAPIDisabled:
+		return ReasonPublicAPIDisabled
+	}
+	return ReasonActive
+}
+
 // AccountList is a list of Accounts.
 //
 // +kubebuilder:object:root=true

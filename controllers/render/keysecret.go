@@ -34,7 +34,7 @@ func KeySecret(apiKey *v1alpha1.ApiKey, gateway *v1alpha1.MCPGateway, key secret
 	return newSecret(metav1.ObjectMeta{
 		Namespace:       apiKey.Namespace,
 		Name:            bundle.KeySecretName(apiKey.Name),
-		Labels:          labelsOf(gateway.Name, ComponentKey),
+		Labels:          labelsOf(gateway.Name, componentKey),
 		OwnerReferences: ownedBy("ApiKey", apiKey),
 	}, map[string][]byte{KeySecretKey: []byte(key.Reveal()), "url": []byte(url), "mcp.json": append(config, '\n')})
 }

@@ -3,11 +3,11 @@ package render
 
 import (
 	"fmt"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,7 +29,7 @@ const (
 const (
 	ComponentServer = "server"
 	ComponentValkey = "valkey"
-	ComponentKey    = "apikey"
+	componentKey    = "apikey"
 	// componentOperator is set by the chart and the kustomize base.
 	componentOperator = "operator"
 )
@@ -102,7 +102,7 @@ func Selector(gateway, component string) map[string]string {
 }
 
 func labelsOf(gateway, component string) map[string]string {
-	return merged(Selector(gateway, component), map[string]string{nameLabel: "postern"})
+	return labels.Merge(Selector(gateway, component), map[string]string{nameLabel: "postern"})
 }
 
 func (g *Gateway) selector(component string) *metav1.LabelSelector {
@@ -143,12 +143,4 @@ func kind(apiVersion, name string) metav1.TypeMeta {
 
 func newSecret(meta metav1.ObjectMeta, data map[string][]byte) *corev1.Secret {
 	return &corev1.Secret{TypeMeta: kind("v1", "Secret"), ObjectMeta: meta, Type: corev1.SecretTypeOpaque, Data: data}
-}
-
-// merged lets over win.
-func merged(under, over map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, under)
-	maps.Copy(all, over)
-	return all
 }

@@ -10,6 +10,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
@@ -43,8 +44,8 @@ func (g *Gateway) serverDeployment() *appsv1.Deployment {
 			},
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{
-					Labels:      merged(settings.Labels, labelsOf(g.Object.Name, ComponentServer)),
-					Annotations: merged(settings.Annotations, g.restartOnEnvChange()),
+					Labels:      labels.Merge(settings.Labels, labelsOf(g.Object.Name, ComponentServer)),
+					Annotations: labels.Merge(settings.Annotations, g.restartOnEnvChange()),
 				},
 				Spec: pod,
 			},

@@ -3,10 +3,9 @@ package importer
 import (
 	"fmt"
 	"net/url"
-	"strings"
-	"unicode"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/prose"
 )
 
 // Notes tells a user what became of the document, and what is left for them to do.
@@ -40,7 +39,7 @@ func (r *Result) Notes() []string {
 		notes = append(notes, "The document does not say where the API is: set spec.upstreams[0].url, or pass --upstream.")
 	}
 	for i, note := range notes {
-		notes[i] = printable(note)
+		notes[i] = prose.Printable(note)
 	}
 	return notes
 }
@@ -63,14 +62,4 @@ func (r *Result) SecretNotes() []string {
 		create,
 		"  kubectl label secret " + target + " " + v1alpha1.CredentialLabel + "=true",
 	}
-}
-
-// printable keeps a document's text from starting a line of its own, or steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -159,8 +159,6 @@ type Account struct {
 	readiness Readiness
 }
 
-const stateActive = "Active"
-
 // Accounts lists the accounts.
 func (c *Cluster) Accounts(ctx context.Context) ([]Account, error) {
 	return c.accountsIn(ctx, c.Namespace)
@@ -173,15 +171,9 @@ func (c *Cluster) accountsIn(ctx context.Context, namespace string) ([]Account, 
 	}
 	accounts := make([]Account, len(list.Items))
 	for i, account := range list.Items {
-		state := stateActive
-		if account.Spec.Paused {
-			state = "Paused"
-		} else if account.Spec.PublicAPI == v1alpha1.PublicAPIDisabled {
-			state = "PublicAPIDisabled"
-		}
 		accounts[i] = Account{
 			Namespace: account.Namespace, Name: account.Name, ExternalID: account.Spec.ExternalID, CreatedAt: account.CreationTimestamp,
-			State: state, Keys: len(account.Status.Keys), MaxKeys: account.Status.MaxKeys, Waiting: account.Status.Waiting,
+			State: account.State(), Keys: len(account.Status.Keys), MaxKeys: account.Status.MaxKeys, Waiting: account.Status.Waiting,
 			readiness: readiness(&account, account.Status.ObservedGeneration, account.Status.Conditions),
 		}
 	}

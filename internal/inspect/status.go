@@ -208,7 +208,7 @@ func (c *Cluster) examineKeys(ctx context.Context, gateway *v1alpha1.MCPGateway,
 	}
 	stopped := map[string]bool{}
 	for _, account := range accounts {
-		stopped[account.Name] = account.State != stateActive
+		stopped[account.Name] = account.State != v1alpha1.ReasonActive
 		if !g.awaits("Account", account.Name, account.readiness) && account.readiness.Reason == keys.ReasonDuplicateExternalID {
 			g.note(g.kubectl("edit account", account.Name), "Account %q: %s", account.Name, account.readiness.Message)
 		}

@@ -46,7 +46,7 @@ func (r Rules) Admit(account *v1alpha1.Account, keys []*v1alpha1.ApiKey) Admissi
 		if _, refused := r.refusal(key); refused {
 			continue
 		}
-		next.Until = earlier(next.Until, NextExpiry(key, r.Now))
+		next.Until = earlier(next.Until, NextExpiry(r.Now, key))
 		if owns(key, slotNamed(held, key.Name)) {
 			next.Slots = append(next.Slots, r.slotFor(key))
 		} else {
@@ -100,14 +100,16 @@ func AdmitAll(accounts []*v1alpha1.Account, keys []*v1alpha1.ApiKey, limit int, 
 	return verdicts
 }
 
-// NextExpiry is the first of key's deadlines after now. Zero: there is none.
-func NextExpiry(key *v1alpha1.ApiKey, now time.Time) time.Time {
+// NextExpiry is the first of the keys' deadlines after now. Zero: there is none.
+func NextExpiry(now time.Time, keys ...*v1alpha1.ApiKey) time.Time {
 	var next time.Time
-	if at := key.Spec.ExpiresAt; at != nil && at.After(now) {
-		next = at.Time
-	}
-	if previous := key.Spec.Previous; previous != nil && previous.ExpiresAt.After(now) {
-		next = earlier(next, previous.ExpiresAt.Time)
+	for _, key := range keys {
+		if at := key.Spec.ExpiresAt; at != nil && at.After(now) {
+			next = earlier(next, at.Time)
+		}
+		if previous := key.Spec.Previous; previous != nil && previous.ExpiresAt.After(now) {
+			next = earlier(next, previous.ExpiresAt.Time)
+		}
 	}
 	return next
 }
@@ -126,7 +128,7 @@ func owns(key *v1alpha1.ApiKey, slot *v1alpha1.KeySlot) bool {
 	if slot == nil {
 		return false
 	}
-	return slot.UID == key.UID || slices.ContainsFunc(Hashes(key), func(hash v1alpha1.KeyHash) bool { return admits(slot, hash) })
+	return slot.UID == key.UID || slices.ContainsFunc(namedHashes(key), func(hash v1alpha1.KeyHash) bool { return admits(slot, hash) })
 }
 
 func (r Rules) slotFor(key *v1alpha1.ApiKey) v1alpha1.KeySlot {

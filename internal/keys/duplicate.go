@@ -22,7 +22,7 @@ type Contest struct {
 func (r Rules) Contest(key *v1alpha1.ApiKey) Contest {
 	var contest Contest
 	for _, hash := range Claimed(key) {
-		rival, named := r.rival(key, hash), slices.Contains(Hashes(key), hash)
+		rival, named := r.rival(key, hash), slices.Contains(namedHashes(key), hash)
 		if named && (isDead(key, hash) || rival != nil && r.hasEnded(rival, hash)) {
 			contest.Dead = append(contest.Dead, hash)
 		}
@@ -31,7 +31,7 @@ func (r Rules) Contest(key *v1alpha1.ApiKey) Contest {
 		}
 		var contested, unaware bool
 		for _, claim := range r.Claims(hash) {
-			if other := claim.Key; other.Name != key.Name && other.DeletionTimestamp == nil && slices.Contains(Hashes(other), hash) {
+			if other := claim.Key; other.Name != key.Name && other.DeletionTimestamp == nil && slices.Contains(namedHashes(other), hash) {
 				contested, unaware = true, unaware || !isDead(other, hash)
 			}
 		}
@@ -46,7 +46,7 @@ func (r Rules) Contest(key *v1alpha1.ApiKey) Contest {
 
 // Claimed lists the hashes that key names, and those that it has won and since given up.
 func Claimed(key *v1alpha1.ApiKey) []v1alpha1.KeyHash {
-	return slices.Compact(slices.Sorted(slices.Values(append(Hashes(key), won(key)...))))
+	return slices.Compact(slices.Sorted(slices.Values(append(namedHashes(key), won(key)...))))
 }
 
 // Annotation writes hashes as the value of an annotation: the format, then each, apart by spaces.

@@ -45,7 +45,7 @@ func Working(account *v1alpha1.Account, key *v1alpha1.ApiKey) []Credential {
 
 // Digests lists every hash that key names or was made with, whether or not it works.
 func Digests(key *v1alpha1.ApiKey) (digests [][32]byte) {
-	for _, hash := range append(Hashes(key), generatedHashOf(key)) {
+	for _, hash := range append(namedHashes(key), generatedHashOf(key)) {
 		if digest, ok := digestOf(hash); ok && !slices.Contains(digests, digest) {
 			digests = append(digests, digest)
 		}

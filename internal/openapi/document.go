@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/prose"
 )
 
 // Methods are those that a tool can send.
@@ -46,7 +47,7 @@ func openDocument(f *files) (*document, error) {
 		d.swagger = true
 	case version == "3" || strings.HasPrefix(version, "3."):
 	case swagger+version != "":
-		return nil, fmt.Errorf("version %q is not supported; Swagger 2.0 and OpenAPI 3 are", shorten(swagger+version, 32))
+		return nil, fmt.Errorf("version %q is not supported; Swagger 2.0 and OpenAPI 3 are", prose.Shorten(swagger+version, 32))
 	default:
 		return nil, errors.New(`not an OpenAPI document: it has no "openapi" or "swagger" version at its top`)
 	}

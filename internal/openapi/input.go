@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/postern-mcp/postern/internal/prose"
 )
 
 const (
@@ -117,7 +119,7 @@ func (w *inputWriter) write(p place) error {
 }
 
 func (w *inputWriter) annotate(p place) {
-	if description := shorten(p.description, maxArgumentDescription); description != "" && len(description) <= w.descriptionsLeft {
+	if description := prose.Shorten(p.description, maxArgumentDescription); description != "" && len(description) <= w.descriptionsLeft {
 		w.descriptionsLeft -= len(description)
 		p.out["description"] = description
 	}

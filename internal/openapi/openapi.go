@@ -12,6 +12,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/prose"
 )
 
 // Read returns the bytes at a location. Convert asks only for the document
@@ -118,9 +119,9 @@ func (c *converter) addTools(ctx context.Context, api *API, operations []*operat
 func (api *API) skip(name string, err error) {
 	// Both go into a resource's status, and hold the document's own text.
 	const maxLength = 512
-	api.Skipped = append(api.Skipped, v1alpha1.SkippedOperation{Name: shorten(name, maxLength), Reason: shorten(err.Error(), maxLength)})
+	api.Skipped = append(api.Skipped, v1alpha1.SkippedOperation{Name: prose.Shorten(name, maxLength), Reason: prose.Shorten(err.Error(), maxLength)})
 	if api.Unresolved == nil && errors.Is(err, errUnresolved) {
-		api.Unresolved = errors.New(shorten(err.Error(), maxLength))
+		api.Unresolved = errors.New(prose.Shorten(err.Error(), maxLength))
 	}
 }
 

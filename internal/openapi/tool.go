@@ -15,6 +15,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/catalog"
+	"github.com/postern-mcp/postern/internal/prose"
 	"github.com/postern-mcp/postern/internal/rawjson"
 )
 
@@ -55,7 +56,7 @@ func describe(op *operation) (title, description string) {
 	if op.own.get("deprecated").isTrue() {
 		description = "Deprecated. " + description
 	}
-	return shorten(strings.Join(strings.Fields(title), " "), maxTitle), shorten(description, maxToolDescription)
+	return prose.Shorten(strings.Join(strings.Fields(title), " "), maxTitle), prose.Shorten(description, maxToolDescription)
 }
 
 // request returns an operation's request, and the arguments that are yet to be placed in it.

@@ -34,8 +34,8 @@ type Caller struct {
 
 // The sources of callers. That of an OIDC caller is its issuer.
 const (
-	SourceKey       = "apikey"
-	SourceDelegated = "delegated"
+	sourceKey       = "apikey"
+	sourceDelegated = "delegated"
 	SourceAnonymous = "anonymous"
 )
 

@@ -116,7 +116,7 @@ func (d *delegated) ask(ctx context.Context, identity upstream.Identity) (*Calle
 	if err != nil {
 		return nil, unverified("the upstream's reply is " + err.Error())
 	}
-	caller, err := identify(ctx, SourceDelegated, d.Identity, facts)
+	caller, err := identify(ctx, sourceDelegated, d.Identity, facts)
 	if err != nil {
 		return nil, noIdentity(err)
 	}

@@ -90,7 +90,7 @@ func newEntry(account *v1alpha1.Account, apiKeys []*v1alpha1.ApiKey) *entry {
 	for _, key := range apiKeys {
 		e.digests = append(e.digests, keys.Digests(key)...)
 		for _, credential := range keys.Working(account, key) {
-			caller := newCaller(SourceKey, account.EffectiveID(), cmp.Or(key.Spec.Subject, key.Name), key.Spec.Roles)
+			caller := newCaller(sourceKey, account.EffectiveID(), cmp.Or(key.Spec.Subject, key.Name), key.Spec.Roles)
 			caller.KeyName, caller.Quota, caller.RequestsPerMinute = key.Name, limit.ForKey(key.Name), int(key.Spec.RequestsPerMinute)
 			e.grants[credential.Digest] = &grant{caller: caller, account: e.account, notAfter: credential.NotAfter}
 		}

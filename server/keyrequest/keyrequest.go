@@ -8,9 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
+	"unicode/utf8"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,6 +22,7 @@ import (
 	"github.com/postern-mcp/postern/internal/keyadmin"
 	"github.com/postern-mcp/postern/internal/keys"
 	"github.com/postern-mcp/postern/internal/kubeclient"
+	"github.com/postern-mcp/postern/internal/prose"
 	"github.com/postern-mcp/postern/internal/secret"
 )
 
@@ -73,7 +73,7 @@ func (d *Desk) Request(ctx context.Context, who Requester, purpose string) (Tick
 	if err := d.serves(who); err != nil {
 		return Ticket{}, err
 	}
-	if len([]rune(purpose)) > maxPurpose {
+	if utf8.RuneCountInString(purpose) > maxPurpose {
 		return Ticket{}, Refusal(fmt.Sprintf("The purpose must have at most %d characters.", maxPurpose))
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -86,7 +86,7 @@ func (d *Desk) Request(ctx context.Context, who Requester, purpose string) (Tick
 			Source:     who.Source,
 			Subject:    who.Subject,
 			Roles:      slices.Compact(slices.Sorted(slices.Values(who.Roles))),
-			Purpose:    strings.Map(printable, purpose),
+			Purpose:    prose.Printable(purpose),
 		},
 	}
 	err := d.client.Create(ctx, request)
@@ -97,14 +97,6 @@ func (d *Desk) Request(ctx context.Context, who Requester, purpose string) (Tick
 		return Ticket{}, err
 	}
 	return ticketFor(request), nil
-}
-
-// printable keeps a purpose from steering the approver's terminal.
-func printable(r rune) rune {
-	if unicode.IsPrint(r) {
-		return r
-	}
-	return ' '
 }
 
 // Collect hands over the key of an approved request, to one call only. Until

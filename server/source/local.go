@@ -87,16 +87,9 @@ func (l *local) deliverAccounts(set *manifest.Set, now time.Time) manifest.Probl
 	}
 	problems := set.Admit(l.namespace, l.options.MaxKeys, now)
 
-	var own []*v1alpha1.ApiKey
-	l.nextExpiry = time.Time{}
-	for _, key := range manifest.In(l.namespace, set.Keys) {
-		if at := keys.NextExpiry(key, now); !at.IsZero() && (l.nextExpiry.IsZero() || at.Before(l.nextExpiry)) {
-			l.nextExpiry = at
-		}
-		if key.Spec.GatewayRef.Name == l.gateway {
-			own = append(own, key)
-		}
-	}
+	all := manifest.In(l.namespace, set.Keys)
+	l.nextExpiry = keys.NextExpiry(now, all...)
+	own := slices.DeleteFunc(all, func(key *v1alpha1.ApiKey) bool { return key.Spec.GatewayRef.Name != l.gateway })
 	replace(accounts, l.accounts.named, l.accounts.setAccount)
 	replace(own, l.accounts.keys, l.accounts.setKey)
 	l.accounts.flush(l.sink)
