@@ -18,6 +18,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 // acme is a running world with the gateway shop and the account acme.
@@ -44,7 +45,7 @@ func (w *world) watchRevisions(name string) (mostSlots func() int) {
 		return w.Watch(ctx, &v1alpha1.AccountList{}, &client.ListOptions{Namespace: w.namespace, Raw: &options})
 	}}
 	revisions, err := watchtools.NewRetryWatcherWithContext(w.Context(), await[v1alpha1.Account](w, name).ResourceVersion, source)
-	w.must(err)
+	testenv.Check(w, err)
 	var most int
 	var latest string
 	var mutex sync.Mutex
@@ -63,7 +64,7 @@ func (w *world) watchRevisions(name string) (mostSlots func() int) {
 			mutex.Lock()
 			defer mutex.Unlock()
 			slots = most
-			return want("the last revision seen", latest, current)
+			return testenv.Equal("the last revision seen", latest, current)
 		})
 		return slots
 	}
@@ -77,7 +78,7 @@ func TestFiftyKeysAtOnce(t *testing.T) {
 		"killed halfway": func(w *world) func() {
 			w.crashAfter.Store(w.settle() + 30)
 			return func() {
-				w.eventually(func() error { return want("crashed", w.writes.Load() > w.crashAfter.Load(), true) })
+				w.eventually(func() error { return testenv.Equal("crashed", w.writes.Load() > w.crashAfter.Load(), true) })
 				w.stop()
 				w.crashAfter.Store(0)
 				w.start()
@@ -99,7 +100,7 @@ func TestFiftyKeysAtOnce(t *testing.T) {
 			creating.Wait()
 			mend()
 
-			w.eventually(func() error { return want("working keys", len(w.working()), 8) })
+			w.eventually(func() error { return testenv.Equal("working keys", len(w.working()), 8) })
 			holders := w.working()
 			var oldestWaiting *v1alpha1.ApiKey
 			for i := range 50 {
@@ -108,19 +109,19 @@ func TestFiftyKeysAtOnce(t *testing.T) {
 					reason = keys.ReasonAdmitted
 				}
 				key := awaitReason[v1alpha1.ApiKey](w, name, reason)
-				w.must(want("the hash of "+name, keys.Hash(string(await[corev1.Secret](w, name+"-apikey").Data["key"])), keys.HashOf(key)))
+				testenv.Want(w, "the hash of "+name, keys.Hash(string(await[corev1.Secret](w, name+"-apikey").Data["key"])), keys.HashOf(key))
 				if reason != keys.ReasonAdmitted && (oldestWaiting == nil || key.CreationTimestamp.Before(&oldestWaiting.CreationTimestamp)) {
 					oldestWaiting = key
 				}
 			}
 			w.eventually(func() error {
 				status := await[v1alpha1.Account](w, "acme").Status
-				return want("slots and waiting", fmt.Sprint(status.Slots, " ", status.Waiting), "8/8 42")
+				return testenv.Equal("slots and waiting", fmt.Sprint(status.Slots, " ", status.Waiting), "8/8 42")
 			})
 
 			remove[v1alpha1.ApiKey](w, holders[0])
 			w.awaitWorking(strings.Join(slices.Sorted(slices.Values(append(holders[1:], oldestWaiting.Name))), " "))
-			w.must(want("most slots in any revision", mostSlots(), 8))
+			testenv.Want(w, "most slots in any revision", mostSlots(), 8)
 		})
 	}
 }
@@ -168,7 +169,7 @@ func TestKeysFollowTheirAccountAndGateway(t *testing.T) {
 	remove[v1alpha1.MCPGateway](w, "shop")
 	awaitReason[v1alpha1.ApiKey](w, "ci", "GatewayNotFound")
 	remove[v1alpha1.Account](w, "acme")
-	w.must(want("working keys", len(w.working()), 0))
+	testenv.Want(w, "working keys", len(w.working()), 0)
 	awaitReason[v1alpha1.ApiKey](w, "ci", keys.ReasonAccountNotFound)
 }
 
@@ -180,7 +181,9 @@ func TestARotationKeepsItsSlotInAFullAccount(t *testing.T) {
 	w.generatedKey("h1", "acme", hashOf("new"), "previous: {"+hashOf("h1")+", expiresAt: '"+deadline+"'}")
 	key := awaitReason[v1alpha1.ApiKey](w, "h1", keys.ReasonAdmitted)
 	hashes := func(count int) {
-		w.eventually(func() error { return want("hashes", len(keys.Working(await[v1alpha1.Account](w, "acme"), key)), count) })
+		w.eventually(func() error {
+			return testenv.Equal("hashes", len(keys.Working(await[v1alpha1.Account](w, "acme"), key)), count)
+		})
 	}
 	hashes(2)
 	w.skipAhead(2 * time.Hour)

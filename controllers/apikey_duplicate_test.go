@@ -7,6 +7,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 // copied is a world where the key "original" works, and "copy" of another account names its hash.
@@ -64,7 +65,7 @@ func TestAKeyCanBeRenamed(t *testing.T) {
 	remove[v1alpha1.ApiKey](w, "original")
 	w.awaitWorking("copy")
 	awaitGone[v1alpha1.ApiKey](w, "original")
-	w.must(want("finalizers", len(await[v1alpha1.ApiKey](w, "copy").Finalizers), 0))
+	testenv.Want(w, "finalizers", len(await[v1alpha1.ApiKey](w, "copy").Finalizers), 0)
 }
 
 func TestACopyDoesNotHarmTheOriginal(t *testing.T) {
@@ -84,5 +85,5 @@ func TestARevokedKeyDoesNotComeBackAsAnothersPreviousKey(t *testing.T) {
 	remove[v1alpha1.ApiKey](w, "leaked")
 	w.settle()
 	key := awaitReason[v1alpha1.ApiKey](w, "ci", keys.ReasonAdmitted)
-	w.must(want("working hashes", len(keys.Working(await[v1alpha1.Account](w, "acme"), key)), 1))
+	testenv.Want(w, "working hashes", len(keys.Working(await[v1alpha1.Account](w, "acme"), key)), 1)
 }

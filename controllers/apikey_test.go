@@ -10,6 +10,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 func TestAKeyIsMadeOnce(t *testing.T) {
@@ -28,8 +29,8 @@ func TestAKeyIsMadeOnce(t *testing.T) {
 			URL     string
 			Headers map[string]string
 		}
-		w.must(json.Unmarshal(data["mcp.json"], &client))
-		return want("url and mcp.json", fmt.Sprint(string(data["url"]), client["mcpServers"]["shop"]),
+		testenv.Check(w, json.Unmarshal(data["mcp.json"], &client))
+		return testenv.Equal("url and mcp.json", fmt.Sprint(string(data["url"]), client["mcpServers"]["shop"]),
 			"http://shop.test/mcp{http://shop.test/mcp map[Authorization:Bearer "+key+"]}")
 	})
 
@@ -39,7 +40,7 @@ func TestAKeyIsMadeOnce(t *testing.T) {
 	awaitReason[v1alpha1.ApiKey](w, "ci", keys.ReasonAdmitted, "not made again")
 	w.settle()
 	awaitGone[corev1.Secret](w, "ci-apikey")
-	w.must(want("the mirrored hash", await[v1alpha1.ApiKey](w, "ci").Annotations[v1alpha1.GeneratedKeyHashAnnotation], string(keys.Hash(key))))
+	testenv.Want(w, "the mirrored hash", await[v1alpha1.ApiKey](w, "ci").Annotations[v1alpha1.GeneratedKeyHashAnnotation], string(keys.Hash(key)))
 }
 
 func TestADeletedKeyDoesNotComeBackWithItsName(t *testing.T) {

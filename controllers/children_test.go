@@ -20,6 +20,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/test/testenv"
 	"github.com/postern-mcp/postern/test/testenv/kube"
 )
 
@@ -42,12 +43,12 @@ func TestNothingIsWrittenWhenNothingChanged(t *testing.T) {
 	awaitReason[v1alpha1.MCPToolSet](w, "billing", "Accepted")
 	w.eventually(func() error {
 		mirror := await[v1alpha1.Account](w, "acme").Annotations[v1alpha1.AdmittedKeysAnnotation]
-		return want("mirrored", strings.Contains(mirror, "ci=sha256"), true)
+		return testenv.Equal("mirrored", strings.Contains(mirror, "ci=sha256"), true)
 	})
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving")
 	writes := w.settle()
 	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving", "https://shop.test/mcp")
-	w.must(want("the gateway's generation", gateway.Generation, 1))
+	testenv.Want(w, "the gateway's generation", gateway.Generation, 1)
 
 	for i := range 20 {
 		patch[appsv1.Deployment](w, server, fmt.Sprintf("spec: {template: {metadata: {annotations: {foreign: '%d'}}}}", i))
@@ -60,14 +61,14 @@ func TestNothingIsWrittenWhenNothingChanged(t *testing.T) {
 	if extra := w.settle() - writes; extra > 3 {
 		t.Errorf("%d writes after the first pass", extra)
 	}
-	w.must(want("the gateway's version", await[v1alpha1.MCPGateway](w, "shop").ResourceVersion, gateway.ResourceVersion))
+	testenv.Want(w, "the gateway's version", await[v1alpha1.MCPGateway](w, "shop").ResourceVersion, gateway.ResourceVersion)
 	writes = w.settle()
 	patch[appsv1.Deployment](w, server, "spec: {template: {metadata: {annotations: {foreign: last}}}}")
-	w.must(want("writes", w.settle(), writes))
+	testenv.Want(w, "writes", w.settle(), writes)
 
 	w.shop(plainUpstream, tools("orders"))
 	w.eventually(func() error {
-		return want("annotations", fmt.Sprint(await[appsv1.Deployment](w, server).Spec.Template.Annotations), "map[foreign:last]")
+		return testenv.Equal("annotations", fmt.Sprint(await[appsv1.Deployment](w, server).Spec.Template.Annotations), "map[foreign:last]")
 	})
 }
 
@@ -79,11 +80,11 @@ func TestDriftIsRepaired(t *testing.T) {
 	deployment := await[appsv1.Deployment](w, server)
 	deployment.Spec.Template.Spec.Containers[0].Image = "other"
 	deployment.Labels = nil
-	w.must(w.Update(t.Context(), deployment))
+	testenv.Check(w, w.Update(t.Context(), deployment))
 	role := await[rbacv1.Role](w, server)
 	rules := len(role.Rules)
 	role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"get"}})
-	w.must(w.Update(t.Context(), role))
+	testenv.Check(w, w.Update(t.Context(), role))
 	patch[corev1.Secret](w, configName, "stringData: {bundle.json.gz: garbage}")
 	remove[policyv1.PodDisruptionBudget](w, server)
 	remove[corev1.Service](w, server)
@@ -91,9 +92,9 @@ func TestDriftIsRepaired(t *testing.T) {
 	w.awaitConfig(hasTools("orders"))
 	await[policyv1.PodDisruptionBudget](w, server)
 	await[corev1.Service](w, server)
-	w.eventually(func() error { return want("rules", len(await[rbacv1.Role](w, server).Rules), rules) })
+	w.eventually(func() error { return testenv.Equal("rules", len(await[rbacv1.Role](w, server).Rules), rules) })
 	w.eventually(func() error {
-		return want("image", await[appsv1.Deployment](w, server).Spec.Template.Spec.Containers[0].Image, "postern:test")
+		return testenv.Equal("image", await[appsv1.Deployment](w, server).Spec.Template.Spec.Containers[0].Image, "postern:test")
 	})
 }
 
@@ -104,7 +105,7 @@ func TestALabelAddedToASelectorIsRemoved(t *testing.T) {
 	patch[corev1.Service](w, server, "spec: {selector: {foreign: label}}")
 	patch[networkingv1.NetworkPolicy](w, server, "spec: {podSelector: {matchLabels: {foreign: label}}}")
 	w.eventually(func() error {
-		return want("selectors", fmt.Sprint(await[corev1.Service](w, server).Spec.Selector, await[networkingv1.NetworkPolicy](w, server).Spec.PodSelector.MatchLabels),
+		return testenv.Equal("selectors", fmt.Sprint(await[corev1.Service](w, server).Spec.Selector, await[networkingv1.NetworkPolicy](w, server).Spec.PodSelector.MatchLabels),
 			fmt.Sprint(service.Spec.Selector, policy.Spec.PodSelector.MatchLabels))
 	})
 }
@@ -128,17 +129,17 @@ func TestScaleSurvivesApplyingTheManifestAgain(t *testing.T) {
 	w.shop(plainUpstream, tools("orders"))
 	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "Progressing")
 	var scale autoscalingv1.Scale
-	w.must(w.SubResource("scale").Get(t.Context(), gateway, &scale))
+	testenv.Check(w, w.SubResource("scale").Get(t.Context(), gateway, &scale))
 	if scale.Spec.Replicas != 2 || !strings.Contains(scale.Status.Selector, "postern.dev/gateway=shop") {
 		t.Fatalf("scale: %+v", scale)
 	}
 	scale.Spec.Replicas, scale.ResourceVersion = 5, ""
-	w.must(w.SubResource("scale").Update(t.Context(), gateway, client.WithSubResourceBody(&scale)))
+	testenv.Check(w, w.SubResource("scale").Update(t.Context(), gateway, client.WithSubResourceBody(&scale)))
 
 	// Even a spec that does not compile scales.
 	w.shop(plainUpstream, brokenTools)
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "InvalidSpec")
-	w.must(want("replicas", *await[appsv1.Deployment](w, server).Spec.Replicas, 5))
+	testenv.Want(w, "replicas", *await[appsv1.Deployment](w, server).Spec.Replicas, 5)
 }
 
 func TestSomeoneElsesObjectIsNeitherOverwrittenNorUsed(t *testing.T) {
@@ -147,7 +148,7 @@ func TestSomeoneElsesObjectIsNeitherOverwrittenNorUsed(t *testing.T) {
 	w.create(&corev1.ServiceAccount{ObjectMeta: w.named(server)})
 	w.shop(plainUpstream, tools("orders"))
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "NameConflict", `Secret "shop-postern-config"`)
-	w.must(want("the Secret's keys", len(await[corev1.Secret](w, configName).Data), 1))
+	testenv.Want(w, "the Secret's keys", len(await[corev1.Secret](w, configName).Data), 1)
 
 	remove[corev1.Secret](w, configName)
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "NameConflict", `ServiceAccount "shop-postern"`)
@@ -187,7 +188,7 @@ func TestAServersRights(t *testing.T) {
 				},
 			}}
 			w.create(review)
-			return want(fmt.Sprintln(verb, resource, subresource, name), review.Status.Allowed, wanted)
+			return testenv.Equal(fmt.Sprintln(verb, resource, subresource, name), review.Status.Allowed, wanted)
 		})
 	}
 	w.shop(plainUpstream, tools("orders"))
@@ -206,17 +207,17 @@ func TestAServersRights(t *testing.T) {
 func TestHTTPRoutesWithAndWithoutTheirCRD(t *testing.T) {
 	t.Parallel()
 	w := newWorldOn(t, kube.APIServer(t))
-	w.must(gatewayv1.Install(w.Scheme()))
+	testenv.Check(w, gatewayv1.Install(w.Scheme()))
 	w.start()
 	w.shop(plainUpstream, tools("orders"), "expose: {httpRoute: {host: shop.test, parentRefs: [{name: edge, namespace: infra}]}}")
 	w.pods()
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "GatewayAPIMissing")
 
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
-	w.must(err)
+	testenv.Check(w, err)
 	crd := filepath.Join(strings.TrimSpace(string(module)), "config", "crd", "standard", "gateway.networking.k8s.io_httproutes.yaml")
 	_, err = envtest.InstallCRDs(w.cluster.Config, envtest.CRDInstallOptions{Paths: []string{crd}})
-	w.must(err)
+	testenv.Check(w, err)
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving", "https://shop.test/mcp")
 
 	route := await[gatewayv1.HTTPRoute](w, server)
@@ -226,11 +227,11 @@ func TestHTTPRoutesWithAndWithoutTheirCRD(t *testing.T) {
 			Type: "Accepted", Status: metav1.ConditionFalse, Reason: "NotAllowedByListeners", ObservedGeneration: route.Generation, LastTransitionTime: metav1.Now(),
 		}},
 	}}
-	w.must(w.Status().Update(t.Context(), route))
+	testenv.Check(w, w.Status().Update(t.Context(), route))
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "RouteNotAccepted", "NotAllowedByListeners")
 	writes := w.settle()
 	patch[gatewayv1.HTTPRoute](w, server, "metadata: {annotations: {foreign: x}}")
-	w.must(want("writes, with the route's defaults filled in", w.settle(), writes))
+	testenv.Want(w, "writes, with the route's defaults filled in", w.settle(), writes)
 
 	w.shop(plainUpstream, tools("orders"))
 	awaitGone[gatewayv1.HTTPRoute](w, server)

@@ -17,6 +17,7 @@ import (
 	"github.com/postern-mcp/postern/controllers/render"
 	"github.com/postern-mcp/postern/internal/bundle"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 // The parts of the gateway "shop".
@@ -81,12 +82,14 @@ func hasTools(names string) func(*bundle.Bundle) error {
 		for _, tool := range all {
 			got = append(got, tool.Name)
 		}
-		return want("tools", strings.Join(got, " "), names)
+		return testenv.Equal("tools", strings.Join(got, " "), names)
 	}
 }
 
 func hasToken(token string) func(*bundle.Bundle) error {
-	return func(config *bundle.Bundle) error { return want("token", config.Secrets[tokenRef].Reveal(), token) }
+	return func(config *bundle.Bundle) error {
+		return testenv.Equal("token", config.Secrets[tokenRef].Reveal(), token)
+	}
 }
 
 // pod stands in for the kubelet, which this cluster lacks: it makes a ready Pod
@@ -113,7 +116,7 @@ func (w *world) pod(name, component string) *atomic.Pointer[bundle.Report] {
 	pod.Labels = render.Selector("shop", component)
 	w.create(pod)
 	pod.Status = corev1.PodStatus{PodIP: "127.0.0.1", Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
-	w.must(w.Status().Update(w.Context(), pod))
+	testenv.Check(w, w.Status().Update(w.Context(), pod))
 	return &told
 }
 
@@ -141,8 +144,8 @@ func (w *world) working() []string {
 	w.Helper()
 	var accounts v1alpha1.AccountList
 	var all v1alpha1.ApiKeyList
-	w.must(w.List(w.Context(), &accounts, client.InNamespace(w.namespace)))
-	w.must(w.List(w.Context(), &all, client.InNamespace(w.namespace)))
+	testenv.Check(w, w.List(w.Context(), &accounts, client.InNamespace(w.namespace)))
+	testenv.Check(w, w.List(w.Context(), &all, client.InNamespace(w.namespace)))
 	var names []string
 	for _, key := range all.Items {
 		if slices.ContainsFunc(accounts.Items, func(account v1alpha1.Account) bool { return len(keys.Working(&account, &key)) > 0 }) {
@@ -154,5 +157,5 @@ func (w *world) working() []string {
 
 func (w *world) awaitWorking(names string) {
 	w.Helper()
-	w.eventually(func() error { return want("working keys", strings.Join(w.working(), " "), names) })
+	w.eventually(func() error { return testenv.Equal("working keys", strings.Join(w.working(), " "), names) })
 }

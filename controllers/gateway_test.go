@@ -16,6 +16,7 @@ import (
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/controllers/render"
 	"github.com/postern-mcp/postern/internal/bundle"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 func TestABadEditLeavesTheOldToolsServingAndCredentialsRotating(t *testing.T) {
@@ -34,8 +35,8 @@ func TestABadEditLeavesTheOldToolsServingAndCredentialsRotating(t *testing.T) {
 	}
 	w.eventually(func() error {
 		var events eventsv1.EventList
-		w.must(w.List(t.Context(), &events, client.InNamespace(w.namespace)))
-		return want("a warning", slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Reason == "InvalidSpec" && e.Type == "Warning" }), true)
+		testenv.Check(w, w.List(t.Context(), &events, client.InNamespace(w.namespace)))
+		return testenv.Equal("a warning", slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Reason == "InvalidSpec" && e.Type == "Warning" }), true)
 	})
 
 	// The last good spec is in the Secret, not in the operator's memory.
@@ -49,7 +50,7 @@ func TestABadEditLeavesTheOldToolsServingAndCredentialsRotating(t *testing.T) {
 	w.shop(tokenUpstream, tools("orders", "refunds"))
 	w.awaitConfig(hasTools("orders refunds"))
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving")
-	w.must(want("the Deployment's generation", await[appsv1.Deployment](w, server).Generation, pods))
+	testenv.Want(w, "the Deployment's generation", await[appsv1.Deployment](w, server).Generation, pods)
 }
 
 func TestAMalformedRedisURLStopsNoOtherCredential(t *testing.T) {
@@ -61,10 +62,10 @@ func TestAMalformedRedisURLStopsNoOtherCredential(t *testing.T) {
 
 	patch[corev1.Secret](w, "redis", "stringData: {token: 'myredis:6379'}")
 	gateway := awaitReason[v1alpha1.MCPGateway](w, "shop", "SecretNotResolved", `key "token" of Secret "redis"`, "not of the form", "last good config")
-	w.must(want("the value in status", strings.Contains(fmt.Sprint(gateway.Status), "myredis"), false))
+	testenv.Want(w, "the value in status", strings.Contains(fmt.Sprint(gateway.Status), "myredis"), false)
 	patch[corev1.Secret](w, "api", "stringData: {token: second}")
 	w.awaitConfig(func(config *bundle.Bundle) error {
-		return errors.Join(hasToken("second")(config), want("the URL", config.RedisURL.Reveal(), "redis://redis:6379"))
+		return errors.Join(hasToken("second")(config), testenv.Equal("the URL", config.RedisURL.Reveal(), "redis://redis:6379"))
 	})
 }
 
@@ -96,12 +97,14 @@ func TestOnlyLabelledSecretsAreRead(t *testing.T) {
 
 	// A variable is read only at the start, so its Secret does restart the pods.
 	patch[corev1.Secret](w, "api", "stringData: {token: rotated}")
-	w.eventually(func() error { return want("generation", await[appsv1.Deployment](w, server).Generation, started+1) })
+	w.eventually(func() error {
+		return testenv.Equal("generation", await[appsv1.Deployment](w, server).Generation, started+1)
+	})
 
 	patch[corev1.Secret](w, "api", "{metadata: {labels: null}, stringData: {token: private-again}}")
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "SecretNotResolved", "last good config")
 	w.awaitConfig(hasToken("rotated"))
-	w.must(want("the variable", string(await[corev1.Secret](w, configName).Data["env.TOKEN"]), "rotated"))
+	testenv.Want(w, "the variable", string(await[corev1.Secret](w, configName).Data["env.TOKEN"]), "rotated")
 }
 
 func TestAnAccountsCredentialStopsOnlyThatAccount(t *testing.T) {
@@ -115,7 +118,7 @@ func TestAnAccountsCredentialStopsOnlyThatAccount(t *testing.T) {
 				got = append(got, fmt.Sprint(name.Account, "/", name.Name, "=", value.Reveal()))
 			}
 			slices.Sort(got)
-			return want("credentials", strings.Join(got, " "), wanted)
+			return testenv.Equal("credentials", strings.Join(got, " "), wanted)
 		}
 	}
 	w.credential("acme", "a")
@@ -153,7 +156,7 @@ func TestStatusFollowsThePods(t *testing.T) {
 	second.Store(&bundle.Report{Tools: 7, Upstreams: []v1alpha1.UpstreamStatus{{Name: "api", Message: "refused"}}, RedisDown: true})
 	w.eventually(func() error {
 		status := awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving").Status
-		return want("status", fmt.Sprintf("%d tools, %d/%d, %v, %.30q", status.Tools, status.ReadyReplicas, status.Replicas, status.Upstreams, status.Warnings),
+		return testenv.Equal("status", fmt.Sprintf("%d tools, %d/%d, %v, %.30q", status.Tools, status.ReadyReplicas, status.Replicas, status.Upstreams, status.Warnings),
 			`7 tools, 2/2, [{api false refused 0 0 []}], ["odd" "a server cannot reach Redis, a"]`)
 	})
 
@@ -161,7 +164,7 @@ func TestStatusFollowsThePods(t *testing.T) {
 	pod.Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
 		Name: "main", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "no such image"}},
 	}}}
-	w.must(w.Status().Update(t.Context(), pod))
+	testenv.Check(w, w.Status().Update(t.Context(), pod))
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "PodsFailing", "ImagePullBackOff", "no such image")
 
 	w.shop(plainUpstream, tools("orders"), "deployment: {replicas: 0}")
@@ -190,7 +193,7 @@ func TestToolSets(t *testing.T) {
 	// A typo keeps the set's last good tools, and blocks neither another set nor the gateway.
 	set("billing", brokenTools)
 	billing := awaitReason[v1alpha1.MCPToolSet](w, "billing", "InvalidSpec", "broken", "last good tools")
-	w.must(want("billing's tools", billing.Status.Tools, 1))
+	testenv.Want(w, "billing's tools", billing.Status.Tools, 1)
 	set("support", tools("tickets", "refunds", "chats"))
 	w.shop(plainUpstream, tools("orders", "stock"))
 	w.awaitConfig(hasTools("orders stock invoices tickets refunds chats"))

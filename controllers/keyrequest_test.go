@@ -11,6 +11,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 func (w *world) request(name string) {
@@ -41,7 +42,7 @@ func TestAnApprovedRequestMakesOneKeyUnderTheCap(t *testing.T) {
 	remove[v1alpha1.ApiKey](w, "h1")
 	name := awaitReason[v1alpha1.ApiKeyRequest](w, "ann", v1alpha1.ReasonCollected).Status.KeyName
 	key := awaitReason[v1alpha1.ApiKey](w, name, keys.ReasonAdmitted)
-	w.must(want("the key", fmt.Sprint(key.Spec.Subject, key.Spec.Roles, key.Spec.KeyHash, key.OwnerReferences), fmt.Sprint("ann[reader]", keys.Hash("ann's"), "[]")))
+	testenv.Want(w, "the key", fmt.Sprint(key.Spec.Subject, key.Spec.Roles, key.Spec.KeyHash, key.OwnerReferences), fmt.Sprint("ann[reader]", keys.Hash("ann's"), "[]"))
 
 	remove[v1alpha1.ApiKey](w, name)
 	awaitGone[v1alpha1.ApiKeyRequest](w, "ann")

@@ -38,12 +38,12 @@ func newWebApp(t *testing.T) webApp {
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "Progressing")
 
 	response, err := http.Get("http://" + w.managementAddress + "/openapi.yaml")
-	w.must(err)
+	testenv.Check(w, err)
 	defer response.Body.Close()
 	document, err := openapi3.NewLoader().LoadFromIoReader(response.Body)
-	w.must(err)
+	testenv.Check(w, err)
 	router, err := legacy.NewRouter(document)
-	w.must(err)
+	testenv.Check(w, err)
 	return webApp{w, "shop's", router}
 }
 
@@ -90,9 +90,9 @@ func TestAWebAppManagesItsCustomersKeys(t *testing.T) {
 	app.expect(409, "AccountExists", "PUT", "acme", `{"externalID":"org-2"}`)
 
 	var created struct{ Name, Key string }
-	app.must(json.Unmarshal([]byte(app.expect(201, `"key":"shop_`, "POST", "acme/keys", `{"roles":["reader"],"description":"CI"}`)), &created))
-	app.must(want("working keys", strings.Join(app.working(), " "), created.Name))
-	app.must(want("the hash", await[v1alpha1.ApiKey](app.world, created.Name).Spec.KeyHash, keys.Hash(created.Key)))
+	testenv.Check(app, json.Unmarshal([]byte(app.expect(201, `"key":"shop_`, "POST", "acme/keys", `{"roles":["reader"],"description":"CI"}`)), &created))
+	testenv.Want(app, "working keys", strings.Join(app.working(), " "), created.Name)
+	testenv.Want(app, "the hash", await[v1alpha1.ApiKey](app.world, created.Name).Spec.KeyHash, keys.Hash(created.Key))
 	if listed := app.expect(200, `"description":"CI"`, "GET", "acme/keys", ""); strings.Contains(listed, created.Key) {
 		t.Error("the list shows the key")
 	}
@@ -102,7 +102,7 @@ func TestAWebAppManagesItsCustomersKeys(t *testing.T) {
 	app.expect(200, `"paused":false`, "POST", "acme/resume", "")
 	app.expect(200, `"keys":1`, "GET", "acme", "")
 	app.expect(200, "Revoked", "DELETE", "acme/keys/"+created.Name, "")
-	app.must(want("working keys", len(app.working()), 0))
+	testenv.Want(app, "working keys", len(app.working()), 0)
 
 	app.expect(400, "rolls", "POST", "acme/keys", `{"rolls":[]}`)
 	app.expect(400, "JSON", "POST", "acme/keys", `{"roles":`)
@@ -128,7 +128,7 @@ func TestNoAccountTakesAnothersID(t *testing.T) {
 	}
 	racing.Wait()
 	var all v1alpha1.AccountList
-	app.must(app.List(t.Context(), &all, client.InNamespace(app.namespace)))
+	testenv.Check(app, app.List(t.Context(), &all, client.InNamespace(app.namespace)))
 	if winners := len(all.Items) - 3; winners > 1 {
 		t.Errorf("%d accounts share an ID", winners)
 	}
@@ -139,11 +139,11 @@ func TestWrongMethodsAndPathsAreRefusedInJSON(t *testing.T) {
 	account := "/v1/namespaces/" + app.namespace + "/gateways/shop/accounts/acme"
 	for path, wanted := range map[string]string{account: "405 MethodNotAllowed GET, PUT", account + "/key": "404 NotFound ", "/": "404 NotFound "} {
 		response, err := http.DefaultClient.Do(testenv.Must(http.NewRequest(http.MethodDelete, "http://"+app.managementAddress+path, nil)))
-		app.must(err)
+		testenv.Check(app, err)
 		var refusal struct{ Reason string }
-		app.must(json.NewDecoder(response.Body).Decode(&refusal))
-		app.must(response.Body.Close())
-		app.must(want(path, fmt.Sprintf("%d %s %s", response.StatusCode, refusal.Reason, response.Header.Get("Allow")), wanted))
+		testenv.Check(app, json.NewDecoder(response.Body).Decode(&refusal))
+		testenv.Check(app, response.Body.Close())
+		testenv.Want(app, path, fmt.Sprintf("%d %s %s", response.StatusCode, refusal.Reason, response.Header.Get("Allow")), wanted)
 	}
 }
 
@@ -175,10 +175,10 @@ func TestTheNinthKeyIsAConflictInARace(t *testing.T) {
 	}
 	racing.Wait()
 	slices.Sort(statuses)
-	app.must(want("statuses", fmt.Sprint(statuses), fmt.Sprint(slices.Concat(slices.Repeat([]int{201}, 8), slices.Repeat([]int{409}, 12)))))
+	testenv.Want(app, "statuses", fmt.Sprint(statuses), fmt.Sprint(slices.Concat(slices.Repeat([]int{201}, 8), slices.Repeat([]int{409}, 12))))
 	var left v1alpha1.ApiKeyList
-	app.must(app.List(t.Context(), &left, client.InNamespace(app.namespace)))
-	app.must(want("ApiKeys left", len(left.Items), 8))
+	testenv.Check(app, app.List(t.Context(), &left, client.InNamespace(app.namespace)))
+	testenv.Want(app, "ApiKeys left", len(left.Items), 8)
 
 	// A slot can be taken the moment that its key is revoked.
 	for _, key := range left.Items {

@@ -60,9 +60,9 @@ func newWorld(t *testing.T) *world {
 func newWorldOn(t *testing.T, cluster *kube.Cluster) *world {
 	w := &world{T: t, WithWatch: cluster.Client, cluster: cluster, namespace: cluster.Namespace(t)}
 	generated, err := os.ReadFile(filepath.Join(testenv.Root(), "config", "rbac", "role.yaml"))
-	w.must(err)
+	testenv.Check(w, err)
 	var role rbacv1.Role
-	w.must(yaml.Unmarshal(generated, &role))
+	testenv.Check(w, yaml.Unmarshal(generated, &role))
 	w.create(&rbacv1.Role{ObjectMeta: w.named("operator"), Rules: role.Rules})
 	w.create(&rbacv1.RoleBinding{
 		ObjectMeta: w.named("operator"),
@@ -128,28 +128,14 @@ func (w *world) settle() int64 {
 	w.eventually(func() error {
 		before := w.writes.Load()
 		time.Sleep(700 * time.Millisecond)
-		return want("writes while settling", w.writes.Load()-before, 0)
+		return testenv.Equal("writes while settling", w.writes.Load()-before, 0)
 	})
 	return w.writes.Load()
-}
-
-func (w *world) must(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
 }
 
 func (w *world) eventually(check func() error) {
 	w.Helper()
 	testenv.Eventually(w, check)
-}
-
-func want[T comparable](what string, got, wanted T) error {
-	if got != wanted {
-		return fmt.Errorf("%s: got %v, want %v", what, got, wanted)
-	}
-	return nil
 }
 
 func (w *world) named(name string) metav1.ObjectMeta {
@@ -158,7 +144,7 @@ func (w *world) named(name string) metav1.ObjectMeta {
 
 func (w *world) create(object client.Object) {
 	w.Helper()
-	w.must(w.Create(w.Context(), object))
+	testenv.Check(w, w.Create(w.Context(), object))
 }
 
 func (w *world) read(name string, into client.Object) error {
@@ -190,31 +176,31 @@ func awaitGone[T any, P object[T]](w *world, name string) {
 
 func patch[T any, P object[T]](w *world, name, merge string) {
 	w.Helper()
-	w.must(tryPatch[T, P](w, name, merge))
+	testenv.Check(w, tryPatch[T, P](w, name, merge))
 }
 
 func tryPatch[T any, P object[T]](w *world, name, merge string) error {
 	w.Helper()
 	body, err := yaml.YAMLToJSON([]byte(merge))
-	w.must(err)
+	testenv.Check(w, err)
 	return w.Patch(w.Context(), await[T, P](w, name), client.RawPatch(types.MergePatchType, body))
 }
 
 func remove[T any, P object[T]](w *world, name string) {
 	w.Helper()
-	w.must(w.Delete(w.Context(), await[T, P](w, name)))
+	testenv.Check(w, w.Delete(w.Context(), await[T, P](w, name)))
 }
 
 // apply is kubectl apply --server-side of one Postern resource.
 func (w *world) apply(kind, name, spec string) {
 	w.Helper()
-	w.must(w.tryApply(kind, name, spec))
+	testenv.Check(w, w.tryApply(kind, name, spec))
 }
 
 func (w *world) tryApply(kind, name, spec string) error {
 	w.Helper()
 	var manifest unstructured.Unstructured
-	w.must(yaml.Unmarshal(fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}, spec: {%s}}",
+	testenv.Check(w, yaml.Unmarshal(fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}, spec: {%s}}",
 		v1alpha1.GroupVersion, kind, w.namespace, name, strings.ReplaceAll(spec, "\t", " ")), &manifest))
 	return w.Apply(w.Context(), client.ApplyConfigurationFromUnstructured(&manifest), client.FieldOwner("user"), client.ForceOwnership)
 }
@@ -237,7 +223,7 @@ func awaitReason[T any, P object[T]](w *world, name, reason string, mentions ...
 				return fmt.Errorf("%s: %s %q does not mention %q", name, ready.Reason, ready.Message, mention)
 			}
 		}
-		return want(name+" ("+ready.Message+")", ready.Reason, reason)
+		return testenv.Equal(name+" ("+ready.Message+")", ready.Reason, reason)
 	})
 	return found
 }

@@ -2,7 +2,6 @@ package keys_test
 
 import (
 	"crypto/sha256"
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keys"
+	_ "github.com/postern-mcp/postern/test/testenv/seeded"
 )
 
 var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -133,9 +133,6 @@ func TestRestoredKeysRememberTheirContests(t *testing.T) {
 }
 
 func TestAnyHistoryKeepsThePromises(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
 	const limit = 3
 	rapid.Check(t, func(t *rapid.T) {
 		accounts := []*v1alpha1.Account{newAccount("a"), newAccount("b")}

@@ -17,6 +17,7 @@ import (
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/manifest"
 	"github.com/postern-mcp/postern/test/testenv"
+	_ "github.com/postern-mcp/postern/test/testenv/seeded"
 )
 
 const gateway = `apiVersion: postern.dev/v1alpha1

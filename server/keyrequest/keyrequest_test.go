@@ -13,6 +13,7 @@ import (
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keyadmin"
 	"github.com/postern-mcp/postern/internal/keys"
+	"github.com/postern-mcp/postern/test/testenv"
 	"github.com/postern-mcp/postern/test/testenv/kube"
 )
 
@@ -32,23 +33,16 @@ func newOffice(t *testing.T) *office {
 	cluster := kube.Shared(t)
 	desk, err := New(cluster.Config, cluster.Namespace(t), "shop")
 	o := &office{t, desk, cluster.Client, &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Namespace: desk.namespace, Name: "acme"}}}
-	o.check(err)
+	testenv.Check(o, err)
 	o.admissionWait = 50 * time.Millisecond
-	o.check(o.admin.Create(t.Context(), o.account))
+	testenv.Check(o, o.admin.Create(t.Context(), o.account))
 	return o
-}
-
-func (o *office) check(err error) {
-	o.Helper()
-	if err != nil {
-		o.Fatal(err)
-	}
 }
 
 func (o *office) wantState(state string) func(Ticket, error) Ticket {
 	return func(ticket Ticket, err error) Ticket {
 		o.Helper()
-		if o.check(err); ticket.State != state || ticket.Key.IsEmpty() == (state == keys.ReasonPending) {
+		if testenv.Check(o, err); ticket.State != state || ticket.Key.IsEmpty() == (state == keys.ReasonPending) {
 			o.Fatalf("got %+v, want %s", ticket, state)
 		}
 		return ticket
@@ -77,9 +71,9 @@ func TestOneRequestGivesOneKeyAfterApproval(t *testing.T) {
 		t.Fatalf("a second request, %s, was opened beside %s", again, name)
 	}
 	o.wantState(v1alpha1.ReasonAwaitingApproval)(o.Collect(ctx, ada, "shop_"))
-	o.check(keyadmin.Decide(ctx, o.admin, name, false))
+	testenv.Check(o, keyadmin.Decide(ctx, o.admin, name, false))
 	o.wantState(v1alpha1.ReasonDenied)(o.Collect(ctx, ada, "shop_"))
-	o.check(keyadmin.Decide(ctx, o.admin, name, true))
+	testenv.Check(o, keyadmin.Decide(ctx, o.admin, name, true))
 	for _, other := range []Requester{{"acme", "delegated", "ben", nil}, {"acme", "key", "ada", nil}, {"globex", "delegated", "ada", nil}} {
 		o.wantRefusal("no open request")(o.Collect(ctx, other, "shop_"))
 	}
@@ -101,7 +95,7 @@ func TestOneRequestGivesOneKeyAfterApproval(t *testing.T) {
 	}
 	ticket := o.wantState(keys.ReasonPending)(<-handed, nil)
 	var request v1alpha1.ApiKeyRequest
-	o.check(o.admin.Get(ctx, name, &request))
+	testenv.Check(o, o.admin.Get(ctx, name, &request))
 	key, spec := ticket.Key.Reveal(), request.Spec
 	if !strings.HasPrefix(key, "shop_") || spec.KeyHash != keys.Hash(key) || !strings.Contains(ticket.Message, "does not work yet") ||
 		strings.Join(spec.Roles, ",") != "a,b" || spec.Purpose != "for [2J CI" {
@@ -114,15 +108,15 @@ func TestOneRequestGivesOneKeyAfterApproval(t *testing.T) {
 
 func TestNoKeyIsHandedOverThatIsTooStrongOrCannotWork(t *testing.T) {
 	o, ctx := newOffice(t), t.Context()
-	o.check(keyadmin.Decide(ctx, o.admin, o.ask(), true))
+	testenv.Check(o, keyadmin.Decide(ctx, o.admin, o.ask(), true))
 	demoted := ada
 	demoted.Roles = []string{"a"}
 	o.wantRefusal(`the role "b", which you no longer hold`)(o.Collect(ctx, demoted, ""))
 
 	o.account.Status = v1alpha1.AccountStatus{MaxKeys: 1, Keys: []v1alpha1.KeySlot{{Name: "holder"}}}
-	o.check(o.admin.Status().Update(ctx, o.account))
+	testenv.Check(o, o.admin.Status().Update(ctx, o.account))
 	o.wantRefusal("all of its 1 keys")(o.Collect(ctx, ada, ""))
-	o.check(o.admin.Delete(ctx, o.account))
+	testenv.Check(o, o.admin.Delete(ctx, o.account))
 	o.wantRefusal("yours has none")(o.Collect(ctx, ada, ""))
 	o.wantState(v1alpha1.ReasonAwaitingCollection)(o.Request(ctx, ada, ""))
 }
@@ -133,7 +127,7 @@ func TestWhatCannotBeAsked(t *testing.T) {
 	o.wantRefusal("yours has none")(o.Request(ctx, Requester{Source: "delegated", Subject: "ada"}, ""))
 	o.wantRefusal("at most 512 characters")(o.Request(ctx, ada, strings.Repeat("é", 513)))
 
-	o.check(o.admin.Create(ctx, &v1alpha1.ApiKeyRequest{
+	testenv.Check(o, o.admin.Create(ctx, &v1alpha1.ApiKeyRequest{
 		ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace, Name: o.nameFor(ada)},
 		Spec: v1alpha1.ApiKeyRequestSpec{
 			GatewayRef: v1alpha1.LocalRef{Name: "shop"}, AccountRef: v1alpha1.LocalRef{Name: "globex"}, Source: "delegated", Subject: "ada",

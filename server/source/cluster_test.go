@@ -49,10 +49,10 @@ func (n *namespace) configure(version string) {
 	b := &bundle.Bundle{Spec: v1alpha1.MCPGatewaySpec{Server: v1alpha1.Server{Version: version}}}
 	b.Stamp(nil)
 	encoded, err := bundle.Encode(b)
-	check(n, err)
+	testenv.Check(n, err)
 	config := &corev1.Secret{ObjectMeta: n.named(bundle.SecretName("shop")), Data: map[string][]byte{bundle.SecretKey: encoded}}
 	if n.Client.Update(n.Context(), config) != nil {
-		check(n, n.Client.Create(n.Context(), config))
+		testenv.Check(n, n.Client.Create(n.Context(), config))
 	}
 }
 
@@ -78,14 +78,14 @@ func (n *namespace) account(name string, keyNames ...string) error {
 }
 
 func (n *namespace) patch(object client.Object, patch string) {
-	check(n, n.Client.Patch(n.Context(), object, client.RawPatch(types.MergePatchType, []byte(patch))))
+	testenv.Check(n, n.Client.Patch(n.Context(), object, client.RawPatch(types.MergePatchType, []byte(patch))))
 }
 
 func TestAnEventCostsOneAccount(t *testing.T) {
 	t.Parallel()
 	n := newNamespace(t)
-	check(t, n.account("acme", "a", "b", "other-c"))
-	check(t, n.account("globex", "g"))
+	testenv.Check(t, n.account("acme", "a", "b", "other-c"))
+	testenv.Check(t, n.account("globex", "g"))
 	s := n.follow(n.Config)
 	s.await(t, "nothing acme[a b] globex[g]")
 	n.configure("v1")
@@ -96,13 +96,13 @@ func TestAnEventCostsOneAccount(t *testing.T) {
 	s.await(t, "v1 acme[b] globex[g]")
 	n.patch(&v1alpha1.Account{ObjectMeta: n.named("acme")}, `{"spec":{"paused":true}}`)
 	s.await(t, "v1 acme[paused b] globex[g]")
-	check(t, n.Client.Delete(t.Context(), &v1alpha1.Account{ObjectMeta: n.named("globex")}))
+	testenv.Check(t, n.Client.Delete(t.Context(), &v1alpha1.Account{ObjectMeta: n.named("globex")}))
 	s.await(t, "v1 acme[paused b]")
 	await(t, s, func() int { return s.delivered }, 2+3)
 
 	n.configure("refused")
 	n.patch(&corev1.Secret{ObjectMeta: n.named(bundle.SecretName("shop"))}, `{"stringData":{"`+bundle.SecretKey+`":"junk"}}`)
-	check(t, n.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: n.named(bundle.SecretName("shop"))}))
+	testenv.Check(t, n.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: n.named(bundle.SecretName("shop"))}))
 	n.configure("v2")
 	s.await(t, "v2 acme[paused b]")
 	await(t, s, func() int { return s.bundles }, 2)
@@ -122,12 +122,12 @@ func TestReadyReplicasAreCountedByPod(t *testing.T) {
 				TargetRef: &corev1.ObjectReference{Name: fmt.Sprint("pod-", i)},
 			})
 		}
-		check(t, n.Client.Create(t.Context(), slice))
+		testenv.Check(t, n.Client.Create(t.Context(), slice))
 	}
 	await(t, s, func() int { return s.replicas }, 2)
 	restarted := n.follow(n.Config)
 	await(t, restarted, func() int { return restarted.replicas }, 2)
-	check(t, n.Client.DeleteAllOf(t.Context(), &discoveryv1.EndpointSlice{}, client.InNamespace(n.name)))
+	testenv.Check(t, n.Client.DeleteAllOf(t.Context(), &discoveryv1.EndpointSlice{}, client.InNamespace(n.name)))
 	await(t, s, func() int { return s.replicas }, 0)
 }
 
@@ -143,13 +143,13 @@ func TestASilentCutIsNoticedAndMadeGood(t *testing.T) {
 	t.Parallel()
 	n := newNamespace(t)
 	n.configure("v1")
-	check(t, n.account("acme", "a", "b", "c"))
+	testenv.Check(t, n.account("acme", "a", "b", "c"))
 	s, link := n.cutOff()
 	s.await(t, "v1 acme[a b c]")
 
 	link.Cut()
 	n.patch(&v1alpha1.ApiKey{ObjectMeta: n.named("a")}, `{"spec":{"revoked":true}}`)
-	check(t, n.Client.Delete(t.Context(), &v1alpha1.ApiKey{ObjectMeta: n.named("b")}))
+	testenv.Check(t, n.Client.Delete(t.Context(), &v1alpha1.ApiKey{ObjectMeta: n.named("b")}))
 	n.configure("v2")
 	s.await(t, "v1 acme[a b c] stale")
 	link.Heal()
@@ -160,12 +160,12 @@ func TestAServerThatMayNotWatchKeysIsNotSynced(t *testing.T) {
 	t.Parallel()
 	n := newNamespace(t)
 	n.configure("v1")
-	check(t, n.account("acme", "a"))
+	testenv.Check(t, n.account("acme", "a"))
 	allow := func(resource string) {
-		check(t, n.Client.Create(t.Context(), &rbacv1.Role{ObjectMeta: n.named(resource), Rules: []rbacv1.PolicyRule{
+		testenv.Check(t, n.Client.Create(t.Context(), &rbacv1.Role{ObjectMeta: n.named(resource), Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{"*"}, Resources: []string{resource}, Verbs: []string{"list", "watch"}},
 		}}))
-		check(t, n.Client.Create(t.Context(), &rbacv1.RoleBinding{
+		testenv.Check(t, n.Client.Create(t.Context(), &rbacv1.RoleBinding{
 			ObjectMeta: n.named(resource), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: resource}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "server"}},
 		}))
 	}
@@ -211,7 +211,7 @@ func BenchmarkSyncTenThousandKeys(b *testing.B) {
 			return n.account(fmt.Sprint("account-", i), names...)
 		})
 	}
-	check(b, creating.Wait())
+	testenv.Check(b, creating.Wait())
 	heap := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()

@@ -36,8 +36,8 @@ type folder struct {
 
 func (f folder) write(name, text string) {
 	// As editors do.
-	check(f.t, os.WriteFile(filepath.Join(f.path, ".new"), []byte(text), 0o600))
-	check(f.t, os.Rename(filepath.Join(f.path, ".new"), filepath.Join(f.path, name)))
+	testenv.Check(f.t, os.WriteFile(filepath.Join(f.path, ".new"), []byte(text), 0o600))
+	testenv.Check(f.t, os.Rename(filepath.Join(f.path, ".new"), filepath.Join(f.path, name)))
 }
 
 // inFolder runs a test by a clock that does not depend on the machine's speed.
@@ -68,7 +68,7 @@ func TestEditsArriveAndABadOneHoldsUpNothingElse(t *testing.T) {
 			s.await(t, "v2 acme[c "+name+"] stale")
 		}
 		f.write("gateway.yaml", gatewayText("v4", ""))
-		check(t, os.Remove(filepath.Join(f.path, "more.yaml")))
+		testenv.Check(t, os.Remove(filepath.Join(f.path, "more.yaml")))
 		s.await(t, "v4 acme[k4]")
 		f.write("keys.yaml", keyText("k4", ""))
 		s.await(t, "v4")

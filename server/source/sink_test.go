@@ -117,10 +117,3 @@ func (s *sink) await(t testing.TB, summary string) {
 	t.Helper()
 	await(t, s, s.summary, summary)
 }
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

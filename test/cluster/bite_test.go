@@ -10,6 +10,7 @@ import (
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/internal/keyadmin"
+	"github.com/postern-mcp/postern/test/testenv"
 )
 
 func TestPauseRevokeAndDeleteBiteOnEveryReplica(t *testing.T) {
@@ -46,7 +47,7 @@ func BenchmarkBite(b *testing.B) {
 	took := map[string][]time.Duration{}
 	measure := func(what, key string, status int, change func() error) {
 		began := time.Now()
-		w.check(change())
+		testenv.Check(w, change())
 		w.await(key, status)
 		took[what] = append(took[what], time.Since(began))
 	}

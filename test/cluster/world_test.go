@@ -78,13 +78,6 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
-func (w *world) check(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
 func (w *world) kubectl(args ...string) string {
 	w.Helper()
 	args = append([]string{"--kubeconfig", w.kubeconfig, "--cache-dir", w.TempDir()}, args...)
@@ -143,24 +136,24 @@ func (w *world) asPods() *world {
 		return nil
 	})
 	podLabels, err := labels.ConvertSelectorToLabelsMap(gateway.Status.Selector)
-	w.check(err)
+	testenv.Check(w, err)
 	proxyTo := func(address string) *httputil.ReverseProxy {
 		target, err := url.Parse(address)
-		w.check(err)
+		testenv.Check(w, err)
 		return httputil.NewSingleHostReverseProxy(target)
 	}
 	front, apiServer := http.NewServeMux(), proxyTo(w.Config.Host)
 	apiServer.Transport, err = rest.TransportFor(w.Config)
-	w.check(err)
+	testenv.Check(w, err)
 	front.Handle("/", apiServer)
 	for i, server := range w.servers {
 		pod := &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace, Name: "shop-" + strconv.Itoa(i), Labels: podLabels},
 			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "server", Image: "postern:test"}}},
 		}
-		w.check(w.Client.Create(w.Context(), pod))
+		testenv.Check(w, w.Client.Create(w.Context(), pod))
 		pod.Status.Phase = corev1.PodRunning
-		w.check(w.Client.Status().Update(w.Context(), pod))
+		testenv.Check(w, w.Client.Status().Update(w.Context(), pod))
 		prefix := fmt.Sprintf("/api/v1/namespaces/%s/pods/http:%s:%d/proxy", w.namespace, pod.Name, bundle.AdminPort)
 		front.Handle(prefix+"/", http.StripPrefix(prefix, proxyTo(server.AdminURL)))
 	}
@@ -190,6 +183,6 @@ func (w *world) await(key string, status int) {
 // fields decodes a JSON object of strings.
 func (w *world) fields(text string) (fields map[string]string) {
 	w.Helper()
-	w.check(json.Unmarshal([]byte(text), &fields))
+	testenv.Check(w, json.Unmarshal([]byte(text), &fields))
 	return fields
 }

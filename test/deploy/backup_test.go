@@ -24,7 +24,7 @@ func TestTheDocumentedRestoreKeepsEveryKeyAsItWas(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "backup.md"))
 	old, dir := newSite(t), t.TempDir()
-	old.must(err)
+	testenv.Check(old, err)
 	steps := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 
 	old.prepare(testenv.Redis(t))
@@ -46,8 +46,8 @@ func TestTheDocumentedRestoreKeepsEveryKeyAsItWas(t *testing.T) {
 	restored.awaitWorking(restored.serve("shop"), tokens, working)
 	testenv.Eventually(t, func() error {
 		var adopted corev1.Secret
-		restored.must(restored.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "made-apikey"}, &adopted))
-		return equal("the generated Secret", fmt.Sprint(string(adopted.Data["key"]), len(adopted.OwnerReferences)), tokens["made"]+"1")
+		testenv.Check(restored, restored.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "made-apikey"}, &adopted))
+		return testenv.Equal("the generated Secret", fmt.Sprint(string(adopted.Data["key"]), len(adopted.OwnerReferences)), tokens["made"]+"1")
 	})
 }
 
@@ -65,18 +65,18 @@ func (s *site) populate() map[string]string {
 			case "rotated":
 				key.Spec.Previous = &v1alpha1.PreviousKey{KeyHash: keys.Hash(tokens["rotated-before"]), ExpiresAt: metav1.NewTime(time.Now().Add(time.Hour))}
 			}
-			s.must(s.Client.Create(s.Context(), key))
+			testenv.Check(s, s.Client.Create(s.Context(), key))
 			tokens[name] = tokenOf(name)
 		}
 		s.awaitVerdicts(len(tokens) - 1)
 	}
-	s.must(s.Client.Create(s.Context(), newGateway("shop")))
-	s.must(s.Client.Create(s.Context(), &v1alpha1.Account{ObjectMeta: named("acme")}))
+	testenv.Check(s, s.Client.Create(s.Context(), newGateway("shop")))
+	testenv.Check(s, s.Client.Create(s.Context(), &v1alpha1.Account{ObjectMeta: named("acme")}))
 	create("h1 h2 h3 h4 h5 h6 made rotated")
 	create("a-revoked a-waiting-1 a-waiting-2 a-waiting-3")
 
 	var made corev1.Secret
-	s.must(s.Client.Get(s.Context(), client.ObjectKey{Namespace: namespace, Name: "made-apikey"}, &made))
+	testenv.Check(s, s.Client.Get(s.Context(), client.ObjectKey{Namespace: namespace, Name: "made-apikey"}, &made))
 	tokens["made"] = string(made.Data["key"])
 	return tokens
 }
@@ -85,7 +85,7 @@ func (s *site) populate() map[string]string {
 func (s *site) awaitVerdicts(count int) {
 	testenv.Eventually(s, func() error {
 		var all v1alpha1.ApiKeyList
-		s.must(s.Client.List(s.Context(), &all))
+		testenv.Check(s, s.Client.List(s.Context(), &all))
 		var judged, ready int
 		for _, key := range all.Items {
 			judged += len(key.Status.Conditions)
@@ -93,7 +93,7 @@ func (s *site) awaitVerdicts(count int) {
 				ready++
 			}
 		}
-		return equal("keys judged and ready", [2]int{judged, ready}, [2]int{count, keys.DefaultLimit})
+		return testenv.Equal("keys judged and ready", [2]int{judged, ready}, [2]int{count, keys.DefaultLimit})
 	})
 }
 
@@ -101,6 +101,6 @@ func (s *site) awaitWorking(server *testenv.Server, tokens map[string]string, wa
 	s.Helper()
 	testenv.Eventually(s, func() error {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(tokens)), func(name string) bool { return !works(s, server, tokens[name]) })
-		return equal("working keys", strings.Join(names, " "), wanted)
+		return testenv.Equal("working keys", strings.Join(names, " "), wanted)
 	})
 }

@@ -42,12 +42,12 @@ func TestTheChartRefusesATypo(t *testing.T) {
 func TestAnUpgradeBringsNewFieldsAndUninstallKeepsResources(t *testing.T) {
 	t.Parallel()
 	s, dir := newSite(t), t.TempDir()
-	s.must(os.CopyFS(filepath.Join(dir, "new"), os.DirFS(chart)))
-	s.must(os.CopyFS(filepath.Join(dir, "old"), os.DirFS(chart)))
+	testenv.Check(s, os.CopyFS(filepath.Join(dir, "new"), os.DirFS(chart)))
+	testenv.Check(s, os.CopyFS(filepath.Join(dir, "old"), os.DirFS(chart)))
 	crd := filepath.Join(dir, "old", "files", "generated", "postern.dev_accounts.yaml")
 	schema, err := os.ReadFile(crd)
-	s.must(err)
-	s.must(os.WriteFile(crd, []byte(strings.Replace(string(schema), " externalID:", " formerID:", 1)), 0o644))
+	testenv.Check(s, err)
+	testenv.Check(s, os.WriteFile(crd, []byte(strings.Replace(string(schema), " externalID:", " formerID:", 1)), 0o644))
 
 	s.shell(dir, "kubectl delete crd --all")
 	s.shell(dir, "helm install postern old --create-namespace --set watchNamespace=prod")
@@ -55,28 +55,28 @@ func TestAnUpgradeBringsNewFieldsAndUninstallKeepsResources(t *testing.T) {
 	setField := func() string {
 		return s.shell(dir, `kubectl patch account acme --type merge -p 'spec: {externalID: org-1}' -o jsonpath='{.spec.externalID}'`)
 	}
-	s.must(equal("the field before the upgrade", setField(), ""))
-	s.must(equal("the operator's rights in its one namespace, and in another", s.shell(dir, `
+	testenv.Want(s, "the field before the upgrade", setField(), "")
+	testenv.Check(s, testenv.Equal("the operator's rights in its one namespace, and in another", s.shell(dir, `
 		for namespace in prod default; do
 			kubectl auth can-i list secrets --namespace $namespace --as system:serviceaccount:prod:postern-operator || true
 		done`), "yes\nno\n"))
 
 	s.shell(dir, "helm upgrade postern new")
-	testenv.Eventually(t, func() error { return equal("the field after the upgrade", setField(), "org-1") })
+	testenv.Eventually(t, func() error { return testenv.Equal("the field after the upgrade", setField(), "org-1") })
 	s.shell(dir, "helm uninstall postern")
-	s.must(equal("the field after uninstall", s.shell(dir, "kubectl get account acme -o jsonpath='{.spec.externalID}'"), "org-1"))
+	testenv.Want(s, "the field after uninstall", s.shell(dir, "kubectl get account acme -o jsonpath='{.spec.externalID}'"), "org-1")
 }
 
 func TestAKustomizeOverlaySetsBothImages(t *testing.T) {
 	t.Parallel()
 	s, dir := newSite(t), t.TempDir()
-	s.must(os.CopyFS(filepath.Join(dir, "config"), os.DirFS(filepath.Join(testenv.Root(), "config"))))
+	testenv.Check(s, os.CopyFS(filepath.Join(dir, "config"), os.DirFS(filepath.Join(testenv.Root(), "config"))))
 	overlay := "resources: [config/default]\nimages: [{name: postern, newName: registry.test/postern, newTag: v1}]\n"
-	s.must(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(overlay), 0o644))
+	testenv.Check(s, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(overlay), 0o644))
 	got := s.shell(dir, `
 		kubectl apply -k . >&2
 		kubectl -n postern-system get deployment postern-operator -o jsonpath='{..image} {.spec.template.metadata.annotations.*} '
 		kubectl -n postern-system auth can-i update leases/postern-operator --as system:serviceaccount:postern-system:postern-operator
 		kubectl auth can-i watch apikeys --as system:serviceaccount:postern-system:postern-operator`)
-	s.must(equal("the transcript", got, "registry.test/postern:v1 registry.test/postern:v1 yes\nyes\n"))
+	testenv.Want(s, "the transcript", got, "registry.test/postern:v1 registry.test/postern:v1 yes\nyes\n")
 }

@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -48,13 +47,6 @@ func newSite(t testing.TB) *site {
 	}}
 }
 
-func (s *site) must(err error) {
-	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
-}
-
 // shell runs script in dir, and returns what it printed.
 func (s *site) shell(dir, script string) string {
 	s.Helper()
@@ -84,8 +76,8 @@ func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: 
 func (s *site) prepare(redis *testenv.RedisServer) {
 	credential := &corev1.Secret{ObjectMeta: named("redis"), StringData: map[string]string{"url": redis.URL}}
 	credential.Labels = map[string]string{v1alpha1.CredentialLabel: "true"}
-	s.must(s.Client.Create(s.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))
-	s.must(s.Client.Create(s.Context(), credential))
+	testenv.Check(s, s.Client.Create(s.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))
+	testenv.Check(s, s.Client.Create(s.Context(), credential))
 }
 
 // newGateway is only ever pinged, so its upstream need not exist.
@@ -115,11 +107,4 @@ func works(t testing.TB, server *testenv.Server, token string) bool {
 
 func isReady(conditions []metav1.Condition) bool {
 	return meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady)
-}
-
-func equal[T comparable](what string, got, wanted T) error {
-	if got != wanted {
-		return fmt.Errorf("%s: got %v, want %v", what, got, wanted)
-	}
-	return nil
 }

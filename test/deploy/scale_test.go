@@ -89,13 +89,13 @@ func (s *site) createAndAwait(gateways, accounts int) {
 			create(newKey(fmt.Sprint(account, "-", slot), account, busiest))
 		}
 	}
-	s.must(creating.Wait())
-	s.must(watching.Wait())
+	testenv.Check(s, creating.Wait())
+	testenv.Check(s, watching.Wait())
 	testenv.Eventually(s, func() error {
 		var all v1alpha1.MCPGatewayList
-		s.must(s.Client.List(s.Context(), &all))
+		testenv.Check(s, s.Client.List(s.Context(), &all))
 		unready := slices.DeleteFunc(all.Items, func(gateway v1alpha1.MCPGateway) bool { return isReady(gateway.Status.Conditions) })
-		return equal("gateways not Ready", len(unready), 0)
+		return testenv.Equal("gateways not Ready", len(unready), 0)
 	})
 }
 
@@ -135,20 +135,20 @@ func (s *site) standInPod(gateway string) {
 	port := corev1.ContainerPort{Name: bundle.AdminPortName, ContainerPort: int32(admin.Listener.Addr().(*net.TCPAddr).Port)}
 	pod := &corev1.Pod{ObjectMeta: named(gateway), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "none", Ports: []corev1.ContainerPort{port}}}}}
 	pod.Labels = render.Selector(gateway, render.ComponentServer)
-	s.must(s.Client.Create(s.Context(), pod))
+	testenv.Check(s, s.Client.Create(s.Context(), pod))
 	pod.Status = corev1.PodStatus{PodIP: "127.0.0.1", Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
-	s.must(s.Client.Status().Update(s.Context(), pod))
+	testenv.Check(s, s.Client.Status().Update(s.Context(), pod))
 }
 
 // latencies runs from before the write to the first changed answer of the server.
 func (s *site) latencies(server *testenv.Server) (admit, revoke time.Duration) {
-	s.must(s.Client.Create(s.Context(), &v1alpha1.Account{ObjectMeta: named("probe")}))
+	testenv.Check(s, s.Client.Create(s.Context(), &v1alpha1.Account{ObjectMeta: named("probe")}))
 	var admits, revokes []time.Duration
 	for i := range latencySamples {
 		key := newKey(fmt.Sprint("probe-", i), "probe", busiest)
 		timed := func(write func() error, working bool) time.Duration {
 			start := time.Now()
-			s.must(write())
+			testenv.Check(s, write())
 			for works(s, server, tokenOf(key.Name)) != working {
 				if time.Sleep(time.Millisecond); time.Since(start) > testenv.Patience {
 					s.Fatalf("%s never changed", key.Name)
@@ -179,8 +179,8 @@ func operatorWrites(t testing.TB, address string) (writes float64) {
 
 func (s *site) peakMegabytes(process *testenv.Process) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID))
-	s.must(err)
+	testenv.Check(s, err)
 	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	s.must(err)
+	testenv.Check(s, err)
 	return kibibytes * 1024 / 1e6
 }

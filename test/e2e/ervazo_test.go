@@ -19,13 +19,6 @@ import (
 	"github.com/postern-mcp/postern/test/testenv/live"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func mentions(text, wanted string) error {
 	if !strings.Contains(text, wanted) {
 		return fmt.Errorf("%q is not in %.600s", wanted, text)
@@ -36,26 +29,26 @@ func mentions(text, wanted string) error {
 func officialClients(t *testing.T, g *live.Gateway, key string) {
 	session := g.Caller.WithToken(key).ConnectGoSDK(t)
 	listed, err := session.ListTools(t.Context(), nil)
-	must(t, err)
+	testenv.Check(t, err)
 	contract.WantEqual(t, "status.tools", g.Get(t, "{.status.tools}", g.Object), fmt.Sprint(len(listed.Tools)))
 	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "list_dossiers"})
-	must(t, err)
-	must(t, mentions(result.Content[0].(*mcp.TextContent).Text, "dos_1"))
+	testenv.Check(t, err)
+	testenv.Check(t, mentions(result.Content[0].(*mcp.TextContent).Text, "dos_1"))
 
 	// These clients use a key that the operator made, which outlives its Secret.
 	g.Apply(t, "{apiVersion: postern.dev/v1alpha1, kind: ApiKey, metadata: {name: made}, spec: {accountRef: {name: globex}, gatewayRef: {name: ervazo}}}")
 	g.AwaitReady(t, "apikey/made")
 	made, err := base64.StdEncoding.DecodeString(g.Get(t, "{.data.key}", "secret/made-apikey"))
-	must(t, err)
+	testenv.Check(t, err)
 	g.Kubectl(t, "delete", "secret/made-apikey", "--timeout=1m")
 	for _, version := range []clients.Client{clients.V1, clients.V2} {
 		seen := clients.Session{Client: version, URL: g.Caller.URL(), Host: g.Host, Token: string(made)}.
 			Run(t, clients.Call{Method: "tools/list"}, clients.Tool("list_dossiers", nil))
 		contract.WantEqual(t, "tools", len(seen.Outcomes[0].Names(t, "tools")), len(listed.Tools))
 		text, _ := seen.Outcomes[1].Text(t)
-		must(t, mentions(text, "dos_4"))
+		testenv.Check(t, mentions(text, "dos_4"))
 	}
-	must(t, mentions(g.Caller.WithToken(key).Do(t, http.MethodGet, "/api/v1/dossiers", nil).WantStatus(t, http.StatusOK).Body, "dos_1"))
+	testenv.Check(t, mentions(g.Caller.WithToken(key).Do(t, http.MethodGet, "/api/v1/dossiers", nil).WantStatus(t, http.StatusOK).Body, "dos_1"))
 	g.Caller.Do(t, http.MethodGet, "/metrics", nil).WantStatus(t, http.StatusNotFound)
 }
 
@@ -82,7 +75,7 @@ func sharedLimit(t *testing.T, g *live.Gateway) {
 
 func commands(t *testing.T, g *live.Gateway) {
 	testenv.Eventually(t, func() error { return mentions(g.Postern(t, "key", "list", "--output=json"), "lastUsed") })
-	must(t, mentions(g.Postern(t, "status"), "http://"+g.Host+"/api/mcp"))
+	testenv.Check(t, mentions(g.Postern(t, "status"), "http://"+g.Host+"/api/mcp"))
 }
 
 func edits(t *testing.T, g *live.Gateway, key string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/postern-mcp/postern/api/v1alpha1"
 	"github.com/postern-mcp/postern/test/clients"
 	"github.com/postern-mcp/postern/test/contract"
+	"github.com/postern-mcp/postern/test/testenv"
 	"github.com/postern-mcp/postern/test/testenv/live"
 )
 
@@ -40,7 +41,7 @@ func flowtly(t *testing.T) {
 	seen := clients.Session{Client: clients.V1, URL: g.Caller.URL(), Host: g.Host, Token: key}.
 		Run(t, clients.Tool("read_resource", contract.Object{"uri": "/api/projects"}))
 	text, _ := seen.Outcomes[0].Text(t)
-	must(t, mentions(text, "/projects/1"))
+	testenv.Check(t, mentions(text, "/projects/1"))
 
 	// A gateway takes its children with it, and leaves its keys to say why they do not work.
 	g.Kubectl(t, "delete", g.Object, "--timeout=1m")

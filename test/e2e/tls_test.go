@@ -20,7 +20,7 @@ import (
 
 func ingressTLS(t *testing.T, g *live.Gateway, key string) {
 	chain, private, err := cert.GenerateSelfSignedCertKey(g.Host, nil, nil)
-	must(t, err)
+	testenv.Check(t, err)
 	g.Kubectl(t, "create", "secret", "tls", "host", "--cert", testenv.WriteFile(t, "tls.crt", string(chain)), "--key", testenv.WriteFile(t, "tls.key", string(private)))
 	g.Patch(t, g.Object, "spec: {expose: {ingress: {tlsSecretName: host}}}")
 	g.AwaitReady(t, g.Object)
@@ -30,7 +30,7 @@ func ingressTLS(t *testing.T, g *live.Gateway, key string) {
 	trusted.AppendCertsFromPEM(chain)
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted, ServerName: g.Host}}}
 	request, err := http.NewRequest(http.MethodGet, cmp.Or(os.Getenv("INGRESS_TLS_URL"), "https://127.0.0.1")+"/api/v1/dossiers", nil)
-	must(t, err)
+	testenv.Check(t, err)
 	request.Host = g.Host
 	request.Header.Set("Authorization", "Bearer "+key)
 	testenv.Eventually(t, func() error {

@@ -80,8 +80,8 @@ func APIServer(t testing.TB, crdPaths ...string) *Cluster {
 func start(t testing.TB, crdPaths []string) *Cluster {
 	t.Helper()
 	scheme := runtime.NewScheme()
-	must(t, clientgoscheme.AddToScheme(scheme))
-	must(t, v1alpha1.AddToScheme(scheme))
+	testenv.Check(t, clientgoscheme.AddToScheme(scheme))
+	testenv.Check(t, v1alpha1.AddToScheme(scheme))
 	env := &envtest.Environment{
 		Scheme:                   scheme,
 		UseExistingCluster:       new(false),
@@ -103,7 +103,7 @@ func start(t testing.TB, crdPaths []string) *Cluster {
 	}
 	config.QPS = -1
 	admin, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
-	must(t, err)
+	testenv.Check(t, err)
 	return &Cluster{Config: config, Client: admin, Env: env}
 }
 
@@ -111,7 +111,7 @@ func start(t testing.TB, crdPaths []string) *Cluster {
 func (c *Cluster) Namespace(t testing.TB) string {
 	t.Helper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
-	must(t, c.Client.Create(t.Context(), namespace))
+	testenv.Check(t, c.Client.Create(t.Context(), namespace))
 	return namespace.Name
 }
 
@@ -119,7 +119,7 @@ func (c *Cluster) Namespace(t testing.TB) string {
 func Kubeconfig(t testing.TB, config *rest.Config, namespace string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "kubeconfig")
-	must(t, clientcmd.WriteToFile(clientcmdapi.Config{
+	testenv.Check(t, clientcmd.WriteToFile(clientcmdapi.Config{
 		CurrentContext: "test",
 		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test", Namespace: namespace}},
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: config.Host, CertificateAuthorityData: config.CAData}},
@@ -131,11 +131,4 @@ func Kubeconfig(t testing.TB, config *rest.Config, namespace string) string {
 		}},
 	}, file))
 	return file
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
