@@ -12,15 +12,15 @@ var ErrNoFields = errors.New("not a JSON object or array")
 
 // Filter keeps the allowed members of a value and drops the omitted ones.
 type Filter struct {
-	allow fieldTree
+	allow *fieldTree
 	// omit maps a name to the chains of names that it is dropped under. An empty chain is anywhere.
-	omit map[string][][]string
+	omit *names[[][]string]
 	// nested is set if any chain is not empty.
 	nested bool
 }
 
 // fieldTree maps a name to what is allowed below it. Nil allows everything.
-type fieldTree map[string]fieldTree
+type fieldTree struct{ names[*fieldTree] }
 
 // NewFilter returns nil if there is nothing to do. Each of fields is a dotted
 // path that looks through arrays, with `\.` for a dot in a name. Each of omit is
@@ -31,7 +31,7 @@ func NewFilter(fields, omit []string) (*Filter, error) {
 	}
 	filter := &Filter{}
 	if len(fields) > 0 {
-		filter.allow = fieldTree{}
+		filter.allow = &fieldTree{}
 	}
 	for _, path := range fields {
 		if err := filter.allow.add(path); err != nil {
@@ -39,19 +39,24 @@ func NewFilter(fields, omit []string) (*Filter, error) {
 		}
 	}
 	if len(omit) > 0 {
-		filter.omit = make(map[string][][]string, len(omit))
+		filter.omit = &names[[][]string]{}
 	}
 	for _, entry := range omit {
-		names, err := splitPath(entry)
+		path, err := splitPath(entry)
 		if err != nil {
 			return nil, err
 		}
-		last := len(names) - 1
-		filter.omit[entry] = append(filter.omit[entry], nil)
-		filter.omit[names[last]] = append(filter.omit[names[last]], names[:last])
+		last := len(path) - 1
+		filter.omitUnder(nil, entry)
+		filter.omitUnder(path[:last], path[last])
 		filter.nested = filter.nested || last > 0
 	}
 	return filter, nil
+}
+
+func (f *Filter) omitUnder(chain []string, name string) {
+	chains, _ := f.omit.at(name)
+	*chains = append(*chains, chain)
 }
 
 // splitPath refuses what would silently match nothing.
@@ -71,19 +76,19 @@ func splitPath(path string) ([]string, error) {
 	return names, nil
 }
 
-func (tree fieldTree) add(path string) error {
+func (tree *fieldTree) add(path string) error {
 	names, err := splitPath(path)
 	for i, name := range names {
-		below, known := tree[name]
+		below, known := tree.at(name)
 		switch {
 		case i == len(names)-1:
-			tree[name] = nil
-		case known && below == nil:
+			*below = nil
+		case known && *below == nil:
 			return nil // a shorter path allows all of it already
 		case !known:
-			tree[name] = fieldTree{}
+			*below = &fieldTree{}
 		}
-		tree = tree[name]
+		tree = *below
 	}
 	return err
 }
@@ -103,12 +108,12 @@ func (f *Filter) Append(dst, data []byte) ([]byte, error) {
 
 // fits reports whether a value that starts with first can be narrowed to allow.
 // Where members were expected a scalar is dropped, as nobody has allowed it.
-func fits(allow fieldTree, first byte) bool {
+func fits(allow *fieldTree, first byte) bool {
 	return allow == nil || first == '{' || first == '[' || first == 'n'
 }
 
 // appendValue has the names above the value in parents, if omit needs them.
-func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, parents []Value, depth int) ([]byte, int) {
+func (f *Filter) appendValue(dst, data []byte, i int, allow *fieldTree, parents []Value, depth int) ([]byte, int) {
 	open := at(data, i)
 	if (open != '{' && open != '[') || (allow == nil && f.omit == nil) {
 		end := skipValue(data, i, depth)
@@ -145,17 +150,24 @@ func (f *Filter) appendValue(dst, data []byte, i int, allow fieldTree, parents [
 	return append(dst, closer(open)), i
 }
 
-func (f *Filter) member(allow fieldTree, parents []Value, name []byte) (below fieldTree, keep bool) {
-	for _, chain := range f.omit[string(name)] {
-		if len(chain) <= len(parents) && slices.EqualFunc(chain, parents[len(parents)-len(chain):], isNamed) {
-			return nil, false
-		}
+func (f *Filter) member(allow *fieldTree, parents []Value, name []byte) (below *fieldTree, keep bool) {
+	if f.omit != nil && f.omits(parents, name) {
+		return nil, false
 	}
 	if allow == nil {
 		return nil, true
 	}
-	below, keep = allow[string(name)]
-	return below, keep
+	if below := allow.find(name); below != nil {
+		return *below, true
+	}
+	return nil, false
+}
+
+func (f *Filter) omits(parents []Value, name []byte) bool {
+	chains := f.omit.find(name)
+	return chains != nil && slices.ContainsFunc(*chains, func(chain []string) bool {
+		return len(chain) <= len(parents) && slices.EqualFunc(chain, parents[len(parents)-len(chain):], isNamed)
+	})
 }
 
 func isNamed(name string, quoted Value) bool { return name == string(quoted.Text()) }

@@ -66,7 +66,7 @@ func TestParse(t *testing.T) {
 }
 
 // narrow is the filter's rule on a tree: fields a.b and c, omit x.
-func narrow(value any, allow fieldTree) (any, bool) {
+func narrow(value any, allow allowed) (any, bool) {
 	switch value := value.(type) {
 	case map[string]any:
 		kept := map[string]any{}
@@ -107,7 +107,7 @@ func checkAgainstTree(t *testing.T, data []byte) {
 		return // trees cannot hold repeated names
 	}
 	tree, _ := Value(data).Decode()
-	want, ok := narrow(tree, fieldTree{"a": {"b": nil}, "c": nil})
+	want, ok := narrow(tree, allowed{"a": {"b": nil}, "c": nil})
 	if got, _ := Value(out).Decode(); ok != (err == nil) || ok && !reflect.DeepEqual(got, want) {
 		t.Fatalf("filtering %s gave %s, %v; want %v", data, out, err, want)
 	}
@@ -140,6 +140,30 @@ func TestAgreesWithTrees(t *testing.T) {
 	}
 }
 
+// allowed is an allow-list as a plain tree. Nil allows everything.
+type allowed map[string]allowed
+
+func TestStringsEndWhereEncodingJSONEndsThem(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	pieces := []string{`\"`, `\"`, `\\`, `\n`, `\u00e9`, "a", "abc", "é", "\x7f", " ", "\xa2\xdc"}
+	faults := []string{"", "", `"`, `\`, `\x`, `\u12`, "\n", "\x1f"}
+	for range 200_000 {
+		data := []byte(`["`)
+		for count, fault := r.IntN(16), r.IntN(16); count > 0; count-- {
+			if data = append(data, pieces[r.IntN(len(pieces))]...); count == fault {
+				data = append(data, faults[r.IntN(len(faults))]...)
+			}
+		}
+		data = append(data, `",1234567890]`[r.IntN(8)/7:]...)
+		if r.IntN(2) == 0 {
+			data = bytes.TrimSuffix(data[1:], []byte(",1234567890]"))
+		}
+		if err := Check(data); (err == nil) != json.Valid(data) {
+			t.Fatalf("%q: %v", data, err)
+		}
+	}
+}
+
 func FuzzFilter(f *testing.F) {
 	for _, seed := range []string{`{"a":[{"b":1,"x":2}],"c":{"x":[]}}`, `-`, `1.e1`, `"\ud800"`, "[\x01" + strings.Repeat(`"`, 300)} {
 		f.Add([]byte(seed))
@@ -167,5 +191,12 @@ func BenchmarkFilter(b *testing.B) {
 	filter, _ := NewFilter([]string{"id", "place.city"}, nil)
 	for b.Loop() {
 		out, _ = filter.Append(out[:0], data)
+	}
+}
+
+func BenchmarkCheckQuotedJSON(b *testing.B) {
+	data := AppendQuoted(nil, rows(100_000))
+	for b.Loop() {
+		_ = Check(data)
 	}
 }

@@ -123,33 +123,6 @@ func skipName(data []byte, i int) (nameEnd, value int) {
 	return nameEnd, skipSpace(data, i+1)
 }
 
-func skipString(data []byte, i int) int {
-	for i++; uint(i) < uint(len(data)); i++ {
-		c := data[i]
-		if !needsEscape[c] {
-			continue
-		}
-		if c == '"' {
-			return i + 1
-		}
-		if c != '\\' {
-			return badSyntax
-		}
-		i++
-		switch at(data, i) {
-		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
-		case 'u':
-			if !isHex(at(data, i+1)) || !isHex(at(data, i+2)) || !isHex(at(data, i+3)) || !isHex(at(data, i+4)) {
-				return badSyntax
-			}
-			i += 4
-		default:
-			return badSyntax
-		}
-	}
-	return badSyntax
-}
-
 func skipWord(data []byte, i int, word string) int {
 	if end := i + len(word); end <= len(data) && string(data[i:end]) == word {
 		return end

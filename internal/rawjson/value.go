@@ -103,18 +103,54 @@ func (v Value) Text() []byte {
 // Members yields an object's names, unquoted, and values. Other kinds have none.
 func (v Value) Members() iter.Seq2[[]byte, Value] {
 	return func(yield func([]byte, Value) bool) {
-		if at(v, 0) != '{' {
-			return
-		}
-		for i, more := enter(v, 0); more; {
-			nameEnd, start := skipName(v, i)
+		v.walk(0, func(name []byte, start int) int {
 			end := skipValue(v, start, 0)
-			if end < 0 || !yield(v[i:nameEnd].Text(), v[start:end]) {
-				return
+			if end < 0 || !yield(name, v[start:end]) {
+				return badSyntax
 			}
-			i, more = next(v, end, '{')
-		}
+			return end
+		})
 	}
+}
+
+// MembersOpening is Members that, in the same pass, hands inner the members of
+// the one called opened, ahead of yielding it.
+func (v Value) MembersOpening(opened string, inner func(name []byte, value Value)) iter.Seq2[[]byte, Value] {
+	return func(yield func([]byte, Value) bool) {
+		v.walk(0, func(name []byte, start int) (end int) {
+			if string(name) != opened || at(v, start) != '{' {
+				end = skipValue(v, start, 0)
+			} else {
+				end = v.walk(start, func(name []byte, start int) int {
+					end := skipValue(v, start, 1)
+					if end >= 0 {
+						inner(name, v[start:end])
+					}
+					return end
+				})
+			}
+			if end < 0 || !yield(name, v[start:end]) {
+				return badSyntax
+			}
+			return end
+		})
+	}
+}
+
+// walk has skip step over each value of the object at i, and returns where that ends.
+func (v Value) walk(i int, skip func(name []byte, start int) (end int)) int {
+	if at(v, i) != '{' {
+		return badSyntax
+	}
+	i, more := enter(v, i)
+	for more {
+		nameEnd, start := skipName(v, i)
+		if start < 0 {
+			return start
+		}
+		i, more = next(v, skip(v[i:nameEnd].Text(), start), '{')
+	}
+	return i
 }
 
 // Items yields an array's values. Other kinds have none.
