@@ -54,20 +54,19 @@ func (r *Relay) Forward(ctx context.Context, call *execute.Call, to *catalog.Ups
 		return execute.Result{}, r.refusal(server, a, up, call.View)
 	}
 
-	result := execute.Result{Form: execute.Relayed, Response: a.Response, Members: make([]catalog.Member, 0, 4)}
-	for name, value := range a.result.Members() {
-		switch string(name) {
+	result := execute.Result{Form: execute.Relayed, Response: a.Response, Members: a.members}
+	for i, member := range result.Members {
+		switch value := member.Value; member.Name {
 		case "isError":
 			result.IsError = string(value) == "true"
 		case "requestState":
-			value = r.Peers.seal(ctx, value, binding())
+			result.Members[i].Value = r.Peers.seal(ctx, value, binding())
 		case "resultType":
 			if string(value) != `"complete"` && !modern {
 				result.Release()
 				return result, &execute.Error{Message: fmt.Sprintf("the upstream %q asks for input, which only clients of revision %s can give here", to.Name, catalog.Modern)}
 			}
 		}
-		result.Members = append(result.Members, catalog.Member{Name: string(name), Value: value})
 	}
 	if result.IsError {
 		for i, member := range result.Members {

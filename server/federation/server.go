@@ -80,6 +80,8 @@ type request struct {
 type answer struct {
 	*upstream.Response
 	result, failure rawjson.Value
+	// members are those of result.
+	members []catalog.Member
 }
 
 func (a answer) code() int {
@@ -152,7 +154,7 @@ func (s *Server) exchange(ctx context.Context, r *request, body []byte, headers 
 		switch {
 		case m.method == nil:
 			if string(m.id) == string(r.id) || m.id.IsNothing() && m.failure != nil {
-				a.result, a.failure = m.result, m.failure
+				a.result, a.members, a.failure = m.result, m.members, m.failure
 			}
 		case m.id != nil:
 			if err = s.decline(ctx, r.sender, headers, m); err != nil {
@@ -191,14 +193,22 @@ func (s *Server) decline(ctx context.Context, from sender, headers []upstream.He
 	return nil
 }
 
-type message struct{ id, method, params, result, failure rawjson.Value }
+type message struct {
+	id, method, params, result, failure rawjson.Value
+	members                             []catalog.Member
+}
 
 // readMessage gives an empty message for anything but a JSON object.
 func readMessage(data rawjson.Value) (m message) {
 	if !utf8.Valid(data) {
 		return m
 	}
-	for name, value := range data.Members() {
+	// A result may be large, so it is read once.
+	members := make([]catalog.Member, 0, 4)
+	collect := func(name []byte, value rawjson.Value) {
+		members = append(members, catalog.Member{Name: string(name), Value: value})
+	}
+	for name, value := range data.MembersOpening("result", collect) {
 		switch string(name) {
 		case "id":
 			m.id = value
@@ -208,7 +218,7 @@ func readMessage(data rawjson.Value) (m message) {
 			m.params = value
 		case "result":
 			if value.Is(rawjson.Object) {
-				m.result = value
+				m.result, m.members, members = value, members, nil
 			}
 		case "error":
 			if value.Is(rawjson.Object) {
