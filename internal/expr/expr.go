@@ -17,7 +17,7 @@ import (
 
 // Env is what all programs of one gateway share.
 type Env struct {
-	definitions []*gojq.FuncDef
+	definitions []definition
 	options     []gojq.CompilerOption
 }
 
@@ -29,8 +29,10 @@ var variableNames = []string{"$args", "$caller", "$steps", "$item", "$status"}
 // NewEnv prepares shared definitions, which may be empty. The date helpers
 // work in the zone of now's result.
 func NewEnv(definitions string, now func() time.Time) (*Env, error) {
-	env := &Env{definitions: []*gojq.FuncDef{groupBy}, options: slices.Concat(
+	env := &Env{options: slices.Concat(
 		[]gojq.CompilerOption{gojq.WithVariables(variableNames), gojq.WithFunction("_groups", 1, 1, groups)}, dateFunctions(now), decimalFunctions())}
+	own, _ := parse(groupBy + ".") // it is constant
+	env.definitions = []definition{define(own.FuncDefs[0])}
 	if definitions == "" {
 		return env, nil
 	}
@@ -44,7 +46,9 @@ func NewEnv(definitions string, now func() time.Time) (*Env, error) {
 	if _, err := gojq.Compile(query, env.options...); err != nil {
 		return env, err
 	}
-	env.definitions = append(env.definitions, query.FuncDefs...)
+	for _, function := range query.FuncDefs {
+		env.definitions = append(env.definitions, define(function))
+	}
 	return env, nil
 }
 
@@ -70,7 +74,7 @@ func (e *Env) Compile(source, where string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	query.FuncDefs = slices.Concat(e.definitions, query.FuncDefs)
+	query.FuncDefs = append(e.definitionsFor(source), query.FuncDefs...)
 	code, err := gojq.Compile(query, e.options...)
 	if err != nil {
 		return nil, err

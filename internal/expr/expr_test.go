@@ -14,7 +14,7 @@ func run(ctx context.Context, t *testing.T, source string) (string, error) {
 	t.Helper()
 	// Still 31 March in UTC.
 	now := time.Date(2026, 4, 1, 0, 30, 0, 0, time.FixedZone("", 2*3600))
-	env, err := NewEnv("def twice: decMul(.; 2); # shared", func() time.Time { return now })
+	env, err := NewEnv(`def twice: decMul(.; 2); def one: 1; def quoted: "\(one)"; def one: 2; # shared`, func() time.Time { return now })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,6 +40,7 @@ func TestHelpers(t *testing.T) {
 		`"2026-04-05" | [weekday, startOfWeek, startOfMonth]`: `[7,"2026-03-30","2026-04-01"]`,
 		`daysBetween("2026-03-01"; today)`:                    `31`, `"2026-03-31T23:00:00Z" | localDate`: `"2026-04-01"`,
 		`[env.TOKEN, $ENV.TOKEN]`: `[null,null]`, `empty`: `null`,
+		`[quoted, one]`: `["1",2]`, `"\n\(1 | twice)"`: `"\n2"`,
 	} {
 		if got, err := run(t.Context(), t, source); err != nil || got != want {
 			t.Errorf("%s = %s, %v; want %s", source, got, err, want)

@@ -9,9 +9,7 @@ import (
 )
 
 // groupBy replaces gojq's group_by, which sorts every row, with one that sorts the distinct keys.
-var groupBy = &gojq.FuncDef{Name: "group_by", Args: []string{"f"}}
-
-func init() { groupBy.Body, _ = gojq.Parse("_groups(map([f]))") }
+const groupBy = "def group_by(f): _groups(map([f])); "
 
 // groups takes rows, and for each the array of its keys.
 func groups(input any, args []any) any {
