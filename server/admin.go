@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"time"
@@ -11,33 +10,33 @@ import (
 	"github.com/postern-mcp/postern/server/reply"
 )
 
+var healthy = []byte(`{"status":"ok"}`)
+
 // adminHandler serves probes, metrics and status. It asks for no key, so its port is never exposed.
 func (s *Server) adminHandler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { reply.JSON(w, http.StatusOK, []byte(`{"status":"ok"}`)) })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		switch {
-		case s.draining.Load():
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { reply.JSON(w, http.StatusOK, healthy) })
+	mux.HandleFunc("GET /readyz", s.onceServing(func(w http.ResponseWriter) {
+		if s.draining.Load() {
 			reply.Error(w, http.StatusServiceUnavailable, "draining")
-		case s.serving() == nil:
-			reply.Error(w, http.StatusServiceUnavailable, "config and keys have not arrived yet")
-		default:
-			reply.JSON(w, http.StatusOK, []byte(`{"status":"ok"}`))
+			return
 		}
-	})
+		reply.JSON(w, http.StatusOK, healthy)
+	}))
 	mux.Handle("GET /metrics", s.metrics.Handler())
-	mux.HandleFunc("GET "+bundle.ReportPath, func(w http.ResponseWriter, _ *http.Request) {
-		encoded, _ := json.Marshal(s.report()) // plain data
-		reply.JSON(w, http.StatusOK, encoded)
-	})
-	mux.HandleFunc("GET "+bundle.UsagePath, func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET "+bundle.ReportPath, func(w http.ResponseWriter, _ *http.Request) { reply.Encode(w, s.report()) })
+	mux.HandleFunc("GET "+bundle.UsagePath, s.onceServing(func(w http.ResponseWriter) { reply.Encode(w, s.limiter.Usage()) }))
+	return mux
+}
+
+func (s *Server) onceServing(answer func(http.ResponseWriter)) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
 		if s.serving() == nil {
 			reply.Error(w, http.StatusServiceUnavailable, "config and keys have not arrived yet")
 			return
 		}
-		s.limiter.UsageHandler().ServeHTTP(w, r)
-	})
-	return mux
+		answer(w)
+	}
 }
 
 func (s *Server) report() bundle.Report {

@@ -73,7 +73,7 @@ func (n *snapshot) newRouter() http.Handler {
 	n.addOpenAPI(router)
 	n.addResourceMetadata(router)
 	if path := c.Spec.Server.HealthPath; path != "" {
-		router.GET(path, func(g *gin.Context) { reply.JSON(g.Writer, http.StatusOK, []byte(`{"status":"ok"}`)) })
+		router.GET(path, func(g *gin.Context) { reply.JSON(g.Writer, http.StatusOK, healthy) })
 	}
 	return router
 }

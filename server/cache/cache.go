@@ -135,8 +135,7 @@ func (c *Cache) Get(ctx context.Context, key Key, ttl time.Duration, compute fun
 // BeginWrite must come before each write of account, and end after it, whatever
 // its outcome, and before the reply. Once end returns, no replica answers with
 // what was computed earlier. As Redis goes away, that takes up to two seconds.
-func (c *Cache) BeginWrite(_ context.Context, account string) (end func()) {
-	// The context is not obeyed: a write may take effect though its caller has left.
+func (c *Cache) BeginWrite(account string) (end func()) {
 	if c.store == nil {
 		return func() {}
 	}

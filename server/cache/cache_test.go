@@ -95,7 +95,7 @@ func TestAWriteEndsItsAccountsEntriesEverywhere(t *testing.T) {
 		other := Key{Account: "globex"}
 		fill(t, other, "untouched", a, b)
 		fill(t, summary, "before", a, b)
-		end := a.BeginWrite(t.Context(), "acme")
+		end := a.BeginWrite("acme")
 		testenv.Want(t, "during", read(t, b, summary, "during"), "during")
 		end()
 		testenv.Want(t, "after", read(t, b, summary, "after"), "after")
@@ -116,7 +116,7 @@ func TestASlowReadFromBeforeAWriteIsNeitherJoinedNorKept(t *testing.T) {
 			})
 		})
 		<-started
-		a.BeginWrite(t.Context(), "acme")()
+		a.BeginWrite("acme")()
 		fill(t, summary, "after", b)
 		close(release)
 		slow.Wait()

@@ -24,7 +24,7 @@ func TestAWriteIsSeenThoughRedisWasAwayForTheWriter(t *testing.T) {
 			if cut == "before the write" {
 				link.Cut()
 			}
-			end := writer.BeginWrite(t.Context(), "acme")
+			end := writer.BeginWrite("acme")
 			read(t, reader, summary, "before")
 			link.Cut()
 			end()
@@ -32,7 +32,7 @@ func TestAWriteIsSeenThoughRedisWasAwayForTheWriter(t *testing.T) {
 
 			// If each of these waited for Redis, the test would not end in time.
 			for i := range 2000 {
-				writer.BeginWrite(t.Context(), "acme")()
+				writer.BeginWrite("acme")()
 				value := fmt.Sprint("write ", i)
 				testenv.Want(t, "on the reader", read(t, reader, summary, value), value)
 				testenv.Want(t, "on the writer", read(t, writer, summary, value), value)
@@ -49,7 +49,7 @@ func TestAWriteIsSeenThoughRedisWasAwayForAll(t *testing.T) {
 	writer, reader := replica(t, server.URL), replica(t, server.URL)
 	fill(t, summary, "before", writer, reader)
 	server.Freeze()
-	writer.BeginWrite(t.Context(), "acme")()
+	writer.BeginWrite("acme")()
 	server.Thaw()
 	fill(t, summary, "after", reader, writer)
 }
@@ -62,7 +62,7 @@ func TestARedisThatReturnsWithOldDataServesNone(t *testing.T) {
 	first.Close()
 	testenv.Want(t, "error", testenv.RedisClient(t, server.URL).Save(t.Context()).Err(), nil)
 	writer := replica(t, server.URL)
-	writer.BeginWrite(t.Context(), "acme")()
+	writer.BeginWrite("acme")()
 	writer.Close()
 
 	server.Restart(t)
@@ -84,7 +84,7 @@ func TestAnEmptyRedisDoesNotHideAWriterThatIsCutOff(t *testing.T) {
 	testenv.Eventually(t, func() error { return client.HGet(t.Context(), statePrefix+"{ns/gw}", "epoch").Err() })
 
 	read(t, reader, summary, "before")
-	writer.BeginWrite(t.Context(), "acme")()
+	writer.BeginWrite("acme")()
 	testenv.Want(t, "the next read", read(t, reader, summary, "after"), "after")
 }
 
@@ -108,7 +108,7 @@ func TestAReplicaThatLeavesOrDiesHoldsNobodyUp(t *testing.T) {
 	url := testenv.Redis(t).URL
 	client, leaver, c := testenv.RedisClient(t, url), replica(t, url), replica(t, url)
 	fill(t, summary, "before", leaver, c)
-	end := leaver.BeginWrite(t.Context(), "globex")
+	end := leaver.BeginWrite("globex")
 	leaver.Close()
 	end()
 	const state = statePrefix + "{ns/gw}"
@@ -158,7 +158,7 @@ func TestTheCacheLeavesRoomForLimits(t *testing.T) {
 		testenv.Want(t, policy+": the limit's count", limiter.Charge(quota, 1).Remaining, 5)
 		testenv.Want(t, policy+": Redis down", limiter.RedisDown(), false)
 		limiter.Close()
-		c.BeginWrite(t.Context(), "acme")()
+		c.BeginWrite("acme")()
 		fill(t, summary, "later", c)
 	}
 }

@@ -35,9 +35,9 @@ func (r *run) cached(ctx context.Context, tool *catalog.Tool) (Result, *Error) {
 
 func (r *run) cacheKey(tool *catalog.Tool) cache.Key {
 	caller := r.call.Caller
-	uri := []byte("/tools/" + tool.Name)
+	uri := append(append(make([]byte, 0, 128), "/tools/"...), tool.Name...)
 	if tool.Resource != nil {
-		uri = []byte(tool.Resource.URI)
+		uri = append(uri[:0], tool.Resource.URI...)
 	}
 	arguments := rawjson.Sorted(r.args.JSON())
 	for name, value := range arguments.Members() {

@@ -127,7 +127,7 @@ func (e *Engine) refuseInput(call *Call, policy *catalog.Policy, message string)
 func (e *Engine) perform(ctx context.Context, call *Call, policy *catalog.Policy, argument func(string) rawjson.Value, do func(context.Context) (Result, *Error)) (Result, *Error) {
 	if policy.Write {
 		if e.Cache != nil {
-			defer e.Cache.BeginWrite(ctx, call.Caller.Account)()
+			defer e.Cache.BeginWrite(call.Caller.Account)()
 		}
 		// A write is seen through when its caller leaves, so that its outcome is known.
 		ctx = outlive(ctx)

@@ -1,8 +1,6 @@
 package limit
 
 import (
-	"encoding/json"
-	"net/http"
 	"strings"
 
 	"github.com/postern-mcp/postern/internal/bundle"
@@ -21,12 +19,4 @@ func (l *Limiter) Usage() bundle.Usage {
 		}
 	}
 	return usage
-}
-
-// UsageHandler serves Usage. It belongs at bundle.UsagePath on the admin port.
-func (l *Limiter) UsageHandler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(l.Usage()) // fails only if the reader has gone
-	})
 }

@@ -78,7 +78,7 @@ func (g *gateway) awaitSharing(t *testing.T) {
 		if read(g.caches[0], "first")+read(g.caches[1], "second") != "firstfirst" {
 			return errors.New("the entry is not shared")
 		}
-		g.caches[0].BeginWrite(t.Context(), fresh)()
+		g.caches[0].BeginWrite(fresh)()
 		if got := read(g.caches[1], "written"); got != "written" {
 			t.Fatalf("a read after a write gives %q", got)
 		}

@@ -2,6 +2,7 @@
 package reply
 
 import (
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"time"
@@ -24,6 +25,12 @@ var jsonType = []string{"application/json"}
 func JSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header()["Content-Type"] = jsonType
 	Send(w, status, body)
+}
+
+// Encode sends plain data, which cannot fail to marshal, with status 200.
+func Encode[T any](w http.ResponseWriter, data T) {
+	body, _ := json.Marshal(data)
+	JSON(w, http.StatusOK, body)
 }
 
 // Send sends a body whose Content-Type is set.

@@ -77,8 +77,7 @@ func Describe(w http.ResponseWriter, c *catalog.Catalog, caller *auth.Caller) {
 	} else {
 		d.addCatalog(c, caller.Roles)
 	}
-	encoded, _ := json.Marshal(d) // plain data
-	reply.JSON(w, http.StatusOK, encoded)
+	reply.Encode(w, d)
 }
 
 func (d *document) addCatalog(c *catalog.Catalog, roles []string) {
@@ -110,14 +109,14 @@ func jsonBody(schema object) *body {
 
 func (d *document) addEndpoint(path, id string, view *catalog.View, roles []string) {
 	methods := []string{"initialize", "ping", "tools/list", "tools/call"}
-	description := "MCP, as JSON-RPC 2.0.\n"
+	description := []string{"MCP, as JSON-RPC 2.0.", ""}
 	for _, tool := range view.Listed {
 		if tool.Gate.Admits(roles) {
-			description += "\n- Tool `" + tool.Name + "`"
+			description = append(description, "- Tool `"+tool.Name+"`")
 		}
 	}
 	for _, entry := range catalog.Entries(view.Groups, roles) {
-		description += "\n- Resource `" + entry.URI + "` in `" + entry.Group + "`: " + entry.Name
+		description = append(description, "- Resource `"+entry.URI+"` in `"+entry.Group+"`: "+entry.Name)
 		prefix := "resources/" + entry.Group
 		if methods = append(methods, "resources/list", "resources/read", prefix+"/list", prefix+"/read"); entry.Writable {
 			methods = append(methods, prefix+"/write")
@@ -131,7 +130,7 @@ func (d *document) addEndpoint(path, id string, view *catalog.View, roles []stri
 		Type     string   `json:"type"`
 		Examples []string `json:"examples"`
 	}{"string", slices.Compact(methods)})
-	d.add(http.MethodPost, path, operation{ID: id, Description: description, Body: jsonBody(object{
+	d.add(http.MethodPost, path, operation{ID: id, Description: strings.Join(description, "\n"), Body: jsonBody(object{
 		Type: "object", Required: []string{"jsonrpc", "method"},
 		Properties: map[string]json.RawMessage{
 			"jsonrpc": []byte(`{"type":"string","enum":["2.0"]}`), "id": []byte(`{"oneOf":[{"type":"string"},{"type":"number"}]}`),
