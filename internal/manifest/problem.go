@@ -105,10 +105,15 @@ func (o *origin) faults(errs field.ErrorList) Problems {
 			message = "must be a length of time with its unit, such as 30s"
 		case strings.HasPrefix(message, "must be of type string"):
 			message = mustBeText
+		case strings.HasPrefix(message, "must be of type integer"):
+			message = "must be a whole number, without quotes"
+		case strings.HasPrefix(message, "must be of type date-time"), strings.HasPrefix(message, "should match") && strings.HasSuffix(err.Field, ".expiresAt"):
+			message = "must be an RFC 3339 time, such as 2030-01-31T12:00:00Z"
 		}
 		problems = append(problems, o.fault(strings.TrimPrefix(err.Field, "<nil>"), message))
 	}
-	return problems
+	// A time fails both its pattern and its format.
+	return slices.Compact(problems)
 }
 
 var durationField = regexp.MustCompile(`\.(timeout|ttl|refresh)$`)

@@ -53,6 +53,10 @@ func TestOneSlipGivesOneMessageWithItsPlace(t *testing.T) {
 		{"stringData:", "data:", "m.yaml:31: Secret/api: data[token]: is not base64; plain text belongs under stringData"},
 		{"stringData:", "stringdata:", "m.yaml:30: Secret/api: stringdata: unknown field; write stringData"},
 		{"  tools:", "\ttools:", "m.yaml:12: not valid YAML or JSON: found character that cannot start any token; indent with spaces"},
+		{valid, "```yaml\n" + valid + "```\n", "m.yaml: not valid YAML or JSON: the file starts with a code fence"},
+		{valid, "// Shop\n{\n  \"kind\": \"Account\"\n}", "JSON has no comments"},
+		{"  keyHash:", "  expiresAt: 2030-01-31 12:00:00\n  keyHash:", "m.yaml:44: ApiKey/key-1: spec.expiresAt: must be an RFC 3339 time"},
+		{"  keyHash:", "  requestsPerMinute: '60'\n  keyHash:", "m.yaml:44: ApiKey/key-1: spec.requestsPerMinute: must be a whole number, without quotes"},
 		{"naïve", "na\xefve", "save the file as UTF-8"},
 		{account, stream(account, account), "m.yaml:41: Account/acme: metadata.name: is already defined at m.yaml:36"},
 

@@ -42,7 +42,7 @@ func eachTree(raw []byte, visit func(*yaml.Node)) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return explainYAML(err)
+			return explainYAML(text, err)
 		}
 		for _, root := range document.Content {
 			visit(root)
@@ -50,9 +50,12 @@ func eachTree(raw []byte, visit func(*yaml.Node)) error {
 	}
 }
 
-var yamlLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var (
+	yamlLine       = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	foreignComment = regexp.MustCompile(`(?m)^\s*/[/*]`)
+)
 
-func explainYAML(err error) error {
+func explainYAML(text []byte, err error) error {
 	match := yamlLine.FindStringSubmatch(err.Error())
 	if match == nil {
 		return err
@@ -63,6 +66,10 @@ func explainYAML(err error) error {
 	case strings.HasPrefix(message, "unknown anchor"):
 		// The library quotes the name, which may be the rest of a password.
 		message = "a value starts with *, but no anchor has that name; put the value in quotes"
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+		message = "the file starts with a code fence; remove it"
+	case foreignComment.Match(text):
+		message += "; JSON has no comments, and YAML's start with #"
 	case strings.Contains(message, "cannot start any token"):
 		message += "; indent with spaces, not tabs, and quote values that start with @, ` or %"
 	case strings.HasPrefix(message, "mapping values are not allowed"):
