@@ -103,9 +103,16 @@ func (a Arguments) All() []Member {
 }
 
 // JSON is the arguments as one object.
-func (a Arguments) JSON() rawjson.Value {
-	object := append(make([]byte, 0, 128), '{')
-	for _, member := range a.All() {
+func (a Arguments) JSON() rawjson.Value { return ObjectOf(a.All()) }
+
+// ObjectOf writes members as one object.
+func ObjectOf(members []Member) rawjson.Value {
+	size := 2
+	for _, member := range members {
+		size += len(member.Name) + len(member.Value) + 8
+	}
+	object := append(make([]byte, 0, size), '{')
+	for _, member := range members {
 		object = rawjson.AppendMember(object, member.Name, member.Value)
 	}
 	return append(object, '}')

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// ErrNoFields is a lone string, number or boolean under an allow-list, which names no part of it.
-var ErrNoFields = errors.New("not a JSON object or array")
+// errNoFields is a lone string, number or boolean under an allow-list, which names no part of it.
+var errNoFields = errors.New("not a JSON object or array")
 
 // Filter keeps the allowed members of a value and drops the omitted ones.
 type Filter struct {
@@ -100,7 +100,7 @@ func (f *Filter) Append(dst, data []byte) ([]byte, error) {
 		if err := Check(data); err != nil {
 			return dst, err
 		}
-		return dst, ErrNoFields
+		return dst, errNoFields
 	}
 	dst, end := f.appendValue(dst, data, start, f.allow, nil, 0)
 	return dst, finish(data, end)
@@ -119,7 +119,7 @@ func (f *Filter) appendValue(dst, data []byte, i int, allow *fieldTree, parents 
 		end := skipValue(data, i, depth)
 		return append(dst, data[i:max(i, end)]...), end
 	}
-	if depth >= MaxDepth {
+	if depth >= maxDepth {
 		return dst, tooDeep
 	}
 	dst = append(dst, open)

@@ -37,8 +37,8 @@ func TestFilter(t *testing.T) {
 func TestFilterRefuses(t *testing.T) {
 	filter, _ := NewFilter([]string{"id"}, nil)
 	for in, want := range map[string]error{
-		`"private"`: ErrNoFields, `<html>`: ErrSyntax, `{"id":1`: ErrSyntax, `{"id":1}{}`: ErrSyntax, ``: ErrSyntax,
-		strings.Repeat("[", 1e6): ErrTooDeep,
+		`"private"`: errNoFields, `<html>`: ErrSyntax, `{"id":1`: ErrSyntax, `{"id":1}{}`: ErrSyntax, ``: ErrSyntax,
+		strings.Repeat("[", 1e6): errTooDeep,
 	} {
 		if _, err := filter.Append(nil, []byte(in)); !errors.Is(err, want) {
 			t.Errorf("%.20q: got %v, want %v", in, err, want)
@@ -91,7 +91,7 @@ func narrow(value any, allow allowed) (any, bool) {
 
 func checkAgainstTree(t *testing.T, data []byte) {
 	checkErr := Check(data)
-	if !errors.Is(checkErr, ErrTooDeep) && (checkErr == nil) != json.Valid(data) {
+	if !errors.Is(checkErr, errTooDeep) && (checkErr == nil) != json.Valid(data) {
 		t.Fatalf("Check(%q) = %v", data, checkErr)
 	}
 	var text string

@@ -7,14 +7,14 @@ import (
 	"fmt"
 )
 
-// MaxDepth is the deepest nesting that is read.
-const MaxDepth = 256
+// maxDepth is the deepest nesting that is read.
+const maxDepth = 256
 
 var (
 	// ErrSyntax quotes nothing, since the text may be private.
 	ErrSyntax = errors.New("not valid JSON")
-	// ErrTooDeep is nesting beyond MaxDepth.
-	ErrTooDeep = fmt.Errorf("JSON nested more than %d levels deep", MaxDepth)
+	// errTooDeep is nesting beyond maxDepth.
+	errTooDeep = fmt.Errorf("JSON nested more than %d levels deep", maxDepth)
 )
 
 // The skip functions return the index after what they skipped, or one of these.
@@ -23,7 +23,7 @@ const (
 	tooDeep   = -2
 )
 
-// Check reports whether data is one JSON value within MaxDepth.
+// Check reports whether data is one JSON value within maxDepth.
 func Check(data []byte) error {
 	return finish(data, skipValue(data, skipSpace(data, 0), 0))
 }
@@ -32,7 +32,7 @@ func Check(data []byte) error {
 func finish(data []byte, end int) error {
 	switch {
 	case end == tooDeep:
-		return ErrTooDeep
+		return errTooDeep
 	case end < 0 || skipSpace(data, end) != len(data):
 		return ErrSyntax
 	}
@@ -59,7 +59,7 @@ func skipValue(data []byte, i, depth int) int {
 	case '"':
 		return skipString(data, i)
 	case '{', '[':
-		if depth >= MaxDepth {
+		if depth >= maxDepth {
 			return tooDeep
 		}
 		i, more := enter(data, i)

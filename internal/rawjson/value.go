@@ -36,12 +36,12 @@ const (
 func Parse(data []byte) (Value, error) {
 	data = Trim(data)
 	if jsontext.Value(data).IsValid() {
-		if len(data) > 2*MaxDepth {
+		if len(data) > 2*maxDepth {
 			return data, Check(data)
 		}
 		return data, nil
 	}
-	if err := Check(data); errors.Is(err, ErrTooDeep) {
+	if err := Check(data); errors.Is(err, errTooDeep) {
 		return nil, err
 	}
 	_, err := jsontext.NewDecoder(bytes.NewBuffer(data)).ReadValue()

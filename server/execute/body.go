@@ -53,22 +53,10 @@ func (r *run) buildBody(ctx context.Context, request *upstream.Request, body *ca
 		return err
 	default:
 		if request.Body = whole; whole == nil {
-			request.Body = objectOf(members)
+			request.Body = catalog.ObjectOf(members)
 		}
 	}
 	return nil
-}
-
-func objectOf(members []catalog.Member) rawjson.Value {
-	size := 2
-	for _, member := range members {
-		size += len(member.Name) + len(member.Value) + 8
-	}
-	object := append(make([]byte, 0, size), '{')
-	for _, member := range members {
-		object = rawjson.AppendMember(object, member.Name, member.Value)
-	}
-	return append(object, '}')
 }
 
 type file struct {
