@@ -53,7 +53,7 @@ func (o *operator) affectedBy(ctx context.Context, changed client.Object) []*v1a
 	}
 	affected := own
 	for _, key := range own {
-		for _, hash := range keys.Claimed(key) {
+		for _, hash := range keys.Hashes(key) {
 			var sharing v1alpha1.ApiKeyList
 			logDropped(ctx, o.listBy(ctx, &sharing, key.Namespace, byHash, string(hash)))
 			affected = append(affected, pointers(sharing.Items)...)

@@ -45,17 +45,20 @@ func addKeyController(mgr manager.Manager, o *operator) error {
 
 func (r keyReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	key, err := find[v1alpha1.ApiKey](ctx, r.client, request.Namespace, request.Name)
-	if key == nil {
+	if key == nil || key.DeletionTimestamp != nil {
 		return reconcile.Result{}, err
 	}
-	dead, err := r.recordContest(ctx, key)
-	if err != nil || key.DeletionTimestamp != nil {
-		return r.outcome(time.Time{}, err)
-	}
-	return r.outcome(r.report(ctx, key, dead))
+	return r.outcome(r.report(ctx, key))
 }
 
-func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey, dead []v1alpha1.KeyHash) (next time.Time, err error) {
+func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey) (next time.Time, err error) {
+	lost := r.rules(ctx, key.Namespace, &err).Lost(key)
+	if err == nil {
+		err = r.annotate(ctx, key, v1alpha1.LostKeyHashesAnnotation, keys.Annotation(lost))
+	}
+	if err != nil {
+		return next, err
+	}
 	gateway, err := find[v1alpha1.MCPGateway](ctx, r.client, key.Namespace, key.Spec.GatewayRef.Name, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return next, err
@@ -80,7 +83,7 @@ func (r keyReconciler) report(ctx context.Context, key *v1alpha1.ApiKey, dead []
 
 	before := key.DeepCopy()
 	key.Status.ObservedGeneration = key.Generation
-	key.Status.SecretName, key.Status.DeadKeyHashes = secretName, dead
+	key.Status.SecretName, key.Status.LostKeyHashes = secretName, lost
 	if key.Spec.KeyHash == "" {
 		key.Status.GeneratedKeyHash = keys.HashOf(key)
 		if ready.ok && secretName == "" {
@@ -97,7 +100,7 @@ func (r keyReconciler) judge(ctx context.Context, key *v1alpha1.ApiKey, gateway 
 	ready = state{verdict.Admitted(), verdict.Reason, verdict.Message}
 	switch {
 	case gateway == nil && (verdict.Admitted() || verdict.Reason == keys.ReasonPending):
-		return bad(reasonGatewayNotFound, "MCPGateway %q does not exist; create it", key.Spec.GatewayRef.Name), true, err
+		return bad(v1alpha1.ReasonGatewayNotFound, "MCPGateway %q does not exist; create it", key.Spec.GatewayRef.Name), true, err
 	case verdict.Reason == keys.ReasonKeyLimitReached:
 		full, readErr := r.holdersRemain(ctx, account)
 		return ready, full, errors.Join(err, readErr)

@@ -29,15 +29,16 @@ func TestAKeyThatHasEndedDoesNotComeBackThroughItsCopy(t *testing.T) {
 		"revoked":      "revoked: true",
 		"expired":      "expiresAt: '2020-01-01T00:00:00Z'",
 		"rotated away": hashOf("new"),
+		"only deleted": "",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := copied(t)
 			w.stop()
 			patch[v1alpha1.ApiKey](w, "original", "spec: {"+edit+"}")
 			remove[v1alpha1.ApiKey](w, "original")
-			w.start()
 			awaitGone[v1alpha1.ApiKey](w, "original")
-			awaitReason[v1alpha1.ApiKey](w, "copy", keys.ReasonDuplicateKeyHash, "under another ApiKey")
+			w.start()
+			awaitReason[v1alpha1.ApiKey](w, "copy", keys.ReasonDuplicateKeyHash, "Another ApiKey had")
 
 			// As kubectl replace would.
 			patch[v1alpha1.ApiKey](w, "copy", "metadata: {annotations: null}")
@@ -63,15 +64,15 @@ func TestAKeyThatHasEndedDoesNotComeBackThroughItsCopy(t *testing.T) {
 func TestAKeyCanBeRenamed(t *testing.T) {
 	w := copied(t)
 	remove[v1alpha1.ApiKey](w, "original")
+	remove[v1alpha1.ApiKey](w, "copy")
+	w.generatedKey("copy", "acme", hashOf("original"))
 	w.awaitWorking("copy")
-	awaitGone[v1alpha1.ApiKey](w, "original")
-	testenv.Want(w, "finalizers", len(await[v1alpha1.ApiKey](w, "copy").Finalizers), 0)
 }
 
 func TestACopyDoesNotHarmTheOriginal(t *testing.T) {
 	w := copied(t)
 	w.key("original", "acme", "expiresAt: '2020-01-01T00:00:00Z'")
-	awaitReason[v1alpha1.ApiKey](w, "copy", keys.ReasonDuplicateKeyHash, "under another ApiKey")
+	awaitReason[v1alpha1.ApiKey](w, "original", keys.ReasonExpired)
 	patch[v1alpha1.ApiKey](w, "copy", "spec: {revoked: true}")
 	w.key("original", "acme")
 	w.awaitWorking("original")

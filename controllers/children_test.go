@@ -2,8 +2,6 @@ package controllers_test
 
 import (
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -213,10 +211,7 @@ func TestHTTPRoutesWithAndWithoutTheirCRD(t *testing.T) {
 	w.pods()
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "GatewayAPIMissing")
 
-	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
-	testenv.Check(w, err)
-	crd := filepath.Join(strings.TrimSpace(string(module)), "config", "crd", "standard", "gateway.networking.k8s.io_httproutes.yaml")
-	_, err = envtest.InstallCRDs(w.cluster.Config, envtest.CRDInstallOptions{Paths: []string{crd}})
+	_, err := envtest.InstallCRDs(w.cluster.Config, envtest.CRDInstallOptions{Paths: []string{kube.HTTPRouteCRD(t)}})
 	testenv.Check(w, err)
 	awaitReason[v1alpha1.MCPGateway](w, "shop", "Serving", "https://shop.test/mcp")
 

@@ -42,7 +42,7 @@ func (r *gatewayReconciler) Reconcile(ctx context.Context, request reconcile.Req
 	if gateway == nil || gateway.DeletionTimestamp != nil {
 		// The children go with their owner.
 		r.compilations.Delete(request.NamespacedName)
-		missing := bad(reasonGatewayNotFound, "MCPGateway %q does not exist; create it", request.Name)
+		missing := bad(v1alpha1.ReasonGatewayNotFound, "MCPGateway %q does not exist; create it", request.Name)
 		return r.outcome(time.Time{}, r.reportToolSets(ctx, sets.Items, &compilation{}, missing))
 	}
 	result, err := r.outcome(r.run(ctx, gateway, sets.Items))
@@ -114,7 +114,7 @@ func (r *gatewayReconciler) reportToolSets(ctx context.Context, sets []v1alpha1.
 		set, faults, tools := before.DeepCopy(), compiled.setFaults[before.Name], len(toolset.Tools(compiled.toolSets, before.Name))
 		ready := good(reasonAccepted, "MCPGateway %q has the set's tools", set.Spec.GatewayRef.Name)
 		switch {
-		case gateway.reason == reasonGatewayNotFound:
+		case gateway.reason == v1alpha1.ReasonGatewayNotFound:
 			ready = gateway
 		case !gateway.ok:
 			ready = bad(reasonGatewayNotReady, "MCPGateway %q: %s", set.Spec.GatewayRef.Name, gateway.message)

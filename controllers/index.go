@@ -36,7 +36,7 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 		index(ctx, indexer, byAccount, func(key *v1alpha1.ApiKey) []string { return []string{key.Spec.AccountRef.Name} }),
 		index(ctx, indexer, byKey, func(request *v1alpha1.ApiKeyRequest) []string { return []string{requestedKeyName(request)} }),
 		index(ctx, indexer, byHash, func(key *v1alpha1.ApiKey) (hashes []string) {
-			for _, hash := range keys.Claimed(key) {
+			for _, hash := range keys.Hashes(key) {
 				hashes = append(hashes, string(hash))
 			}
 			return hashes

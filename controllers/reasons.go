@@ -23,7 +23,6 @@ const (
 	reasonConfigRejected    = "ConfigRejected"
 	reasonUnreachable       = "Unreachable"
 
-	reasonGatewayNotFound = "GatewayNotFound"
 	reasonGatewayNotReady = "GatewayNotReady"
 )
 

@@ -6,10 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const (
 	// GeneratedKeyHashAnnotation holds the hash of the key that the operator made.
 	GeneratedKeyHashAnnotation = "postern.dev/generated-key-hash"
-	// WonKeyHashesAnnotation lists the hashes that belong to this ApiKey while another names them too.
-	WonKeyHashesAnnotation = "postern.dev/won-key-hashes"
-	// DeadKeyHashesAnnotation mirrors status.deadKeyHashes.
-	DeadKeyHashesAnnotation = "postern.dev/dead-key-hashes"
+	// LostKeyHashesAnnotation mirrors status.lostKeyHashes.
+	LostKeyHashesAnnotation = "postern.dev/lost-key-hashes"
 )
 
 // ApiKey lets one caller of an account use one gateway.
@@ -61,12 +59,12 @@ type ApiKeyStatus struct {
 	// SecretName is the Secret that holds that key, while it exists.
 	// +optional
 	SecretName string `json:"secretName,omitempty"`
-	// DeadKeyHashes are those of this ApiKey's hashes that were revoked, expired or
-	// rotated away under another ApiKey. They stay refused once that is deleted.
+	// LostKeyHashes are those of this ApiKey's hashes that another ApiKey had first.
+	// They stay refused once that is deleted.
 	// +kubebuilder:validation:MaxItems=2
 	// +listType=set
 	// +optional
-	DeadKeyHashes []KeyHash `json:"deadKeyHashes,omitempty"`
+	LostKeyHashes []KeyHash `json:"lostKeyHashes,omitempty"`
 }
 
 // KeyHash is "sha256:" and the hex SHA-256 of a whole key.

@@ -32,6 +32,9 @@ const (
 // ReasonScaledToZero says that a gateway is not Ready because it asks for no pods.
 const ReasonScaledToZero = "ScaledToZero"
 
+// ReasonGatewayNotFound says that a gatewayRef names no MCPGateway.
+const ReasonGatewayNotFound = "GatewayNotFound"
+
 // LocalRef names an object in the same namespace.
 type LocalRef struct {
 	// Name of the object.

@@ -409,8 +409,8 @@ func (in *ApiKeyStatus) DeepCopyInto(out *ApiKeyStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
-	if in.DeadKeyHashes != nil {
-		in, out := &in.DeadKeyHashes, &out.DeadKeyHashes
+	if in.LostKeyHashes != nil {
+		in, out := &in.LostKeyHashes, &out.LostKeyHashes
 		*out = make([]KeyHash, len(*in))
 		copy(*out, *in)
 	}

@@ -40,6 +40,9 @@ func newAccountListCommand(flags *clusterFlags) *cobra.Command {
 			}
 			rows := [][]string{{"NAMESPACE", "NAME", "STATE", "KEYS", "WAITING", "EXTERNAL ID", "AGE"}}
 			for _, a := range accounts {
+				if a.Warning != "" {
+					cmd.PrintErrf("warning: Account %s: %s\n", a.Name, a.Warning)
+				}
 				rows = append(rows, []string{
 					a.Namespace, a.Name, a.State, fmt.Sprintf("%d/%d", a.Keys, a.MaxKeys), fmt.Sprint(a.Waiting), a.ExternalID, age(a.CreatedAt.Time),
 				})

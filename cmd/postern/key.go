@@ -78,6 +78,8 @@ func keyRow(key inspect.Key) []string {
 	return []string{key.Namespace, key.Name, key.Account, key.Gateway, key.Reason, strings.Join(key.Roles, ","), expires, lastUsed, quota}
 }
 
+const sharedKeyWarning = "It was a duplicate, so its key may still work through the ApiKey that had it first"
+
 func newKeyRevokeCommand(flags *clusterFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:               "revoke NAME...",
@@ -86,7 +88,12 @@ func newKeyRevokeCommand(flags *clusterFlags) *cobra.Command {
 		ValidArgsFunction: flags.complete("ApiKey"),
 		RunE: flags.run(func(cmd *cobra.Command, cluster *inspect.Cluster, names []string) error {
 			return flags.each(cmd, cluster, names, "ApiKey", "revoked", func(name metav1.ObjectMeta) error {
-				return keyadmin.Revoke(cmd.Context(), cluster.Client, &v1alpha1.ApiKey{ObjectMeta: name})
+				key := &v1alpha1.ApiKey{ObjectMeta: name}
+				err := keyadmin.Revoke(cmd.Context(), cluster.Client, key)
+				if len(key.Status.LostKeyHashes) > 0 {
+					cmd.PrintErrf("ApiKey %s: %s.\n", key.Name, sharedKeyWarning)
+				}
+				return err
 			})
 		}),
 	}

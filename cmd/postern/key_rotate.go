@@ -50,6 +50,9 @@ func newKeyRotateCommand(flags *clusterFlags) *cobra.Command {
 			} else if previous := key.Spec.Previous; previous != nil {
 				done = "rotated; the old key works until " + previous.ExpiresAt.UTC().Format(time.RFC3339)
 			}
+			if len(old.Status.LostKeyHashes) > 0 {
+				done += ". " + sharedKeyWarning
+			}
 			if old.Spec.KeyHash == "" {
 				done += ". Secret " + bundle.KeySecretName(old.Name) + " still holds the old key"
 			}

@@ -20,6 +20,8 @@ type Account struct {
 	Keys    int    `json:"keys"`
 	MaxKeys int32  `json:"maxKeys"`
 	Waiting int32  `json:"waiting"`
+	// Warning says why an Active account is not Ready.
+	Warning string `json:"warning,omitempty"`
 
 	readiness Readiness
 }
@@ -40,6 +42,9 @@ func (c *Cluster) accountsIn(ctx context.Context, namespace string) ([]Account, 
 			Namespace: account.Namespace, Name: account.Name, ExternalID: account.Spec.ExternalID, CreatedAt: account.CreationTimestamp,
 			State: account.State(), Keys: len(account.Status.Keys), MaxKeys: account.Status.MaxKeys, Waiting: account.Status.Waiting,
 			readiness: readiness(&account, account.Status.ObservedGeneration, account.Status.Conditions),
+		}
+		if a := &accounts[i]; a.State == v1alpha1.ReasonActive && !a.readiness.Ready {
+			a.Warning = a.readiness.Message
 		}
 	}
 	return accounts, nil

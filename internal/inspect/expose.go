@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,8 +13,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/postern-mcp/postern/api/v1alpha1"
+	"github.com/postern-mcp/postern/internal/bundle"
 )
 
 // examineIngress looks for what an Ingress names. A gateway is Ready without it, as the
@@ -24,6 +27,26 @@ func (c *Cluster) examineIngress(ctx context.Context, gateway *v1alpha1.MCPGatew
 		return nil
 	}
 	return errors.Join(c.examineIngressClass(ctx, ingress, g), c.examineCertificate(ctx, ingress, g))
+}
+
+// examineRoute looks for parents that have not answered. The operator reports those that refuse.
+func (c *Cluster) examineRoute(ctx context.Context, gateway *v1alpha1.MCPGateway, g *Gateway) error {
+	spec := gateway.Spec.Expose.HTTPRoute
+	if spec == nil {
+		return nil
+	}
+	var route gatewayv1.HTTPRoute
+	if err := c.Client.Get(ctx, client.ObjectKey{Namespace: g.Namespace, Name: bundle.ServerName(g.Name)}, &route); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	for _, parent := range spec.ParentRefs {
+		answered := func(status gatewayv1.RouteParentStatus) bool { return string(status.ParentRef.Name) == parent.Name }
+		if namespace := cmp.Or(parent.Namespace, g.Namespace); !slices.ContainsFunc(route.Status.Parents, answered) {
+			g.fault("Check that it exists and that its controller runs: kubectl -n "+namespace+" describe gateway "+parent.Name,
+				"Gateway %s/%s has not taken the HTTPRoute, so it does not serve %s", namespace, parent.Name, spec.Host)
+		}
+	}
+	return nil
 }
 
 // classAnnotation picks an ingress controller that has no IngressClass.

@@ -6,6 +6,7 @@ package inspect
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -55,6 +57,8 @@ type answer[T any] struct {
 	err   error
 }
 
+var errNoProxyRight = errors.New("you lack the right to get pods/proxy")
+
 // askServers reads path from the admin port of each of gateway's running pods,
 // through the API server, so that it works from wherever kubectl does.
 func askServers[T any](ctx context.Context, c *Cluster, gateway *v1alpha1.MCPGateway, path string) ([]answer[T], error) {
@@ -84,6 +88,8 @@ func askServers[T any](ctx context.Context, c *Cluster, gateway *v1alpha1.MCPGat
 			body, err := c.pods.Pods(gateway.Namespace).ProxyGet("http", a.pod, strconv.Itoa(bundle.AdminPort), path, nil).DoRaw(ctx)
 			if err == nil {
 				err = json.Unmarshal(body, &a.value)
+			} else if apierrors.IsForbidden(err) {
+				err = errNoProxyRight
 			}
 			if err != nil {
 				a.err = fmt.Errorf("pod %s: %w", a.pod, err)

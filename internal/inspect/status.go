@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -96,7 +97,7 @@ func (c *Cluster) Status(ctx context.Context, name string) ([]Gateway, error) {
 			name    string
 			examine func(context.Context, *v1alpha1.MCPGateway, *Gateway) error
 		}{
-			{"Ingress", c.examineIngress}, {"servers", c.examineServers}, {"tool sets", c.examineToolSets},
+			{"Ingress", c.examineIngress}, {"HTTPRoute", c.examineRoute}, {"servers", c.examineServers}, {"tool sets", c.examineToolSets},
 			{"keys", c.examineKeys}, {"key requests", c.examineRequests},
 		} {
 			if err := part.examine(ctx, gateway, g); err != nil {
@@ -168,6 +169,10 @@ func (c *Cluster) examineServers(ctx context.Context, gateway *v1alpha1.MCPGatew
 	answers, err := askServers[bundle.Report](ctx, c, gateway, bundle.ReportPath)
 	for _, a := range answers {
 		logs := g.kubectl("logs", a.pod)
+		if errors.Is(a.err, errNoProxyRight) {
+			g.note("", "Its servers could not be asked: %v", errNoProxyRight)
+			break
+		}
 		if a.err != nil {
 			g.note(logs, "A server could not be asked: %v", a.err)
 		}
@@ -192,6 +197,8 @@ func (c *Cluster) examineToolSets(ctx context.Context, _ *v1alpha1.MCPGateway, g
 		state := readiness(set, set.Status.ObservedGeneration, set.Status.Conditions)
 		if set.Spec.GatewayRef.Name == g.Name && !state.Ready && !g.awaits("MCPToolSet", set.Name, state) {
 			g.fault(g.kubectl("describe mcptoolset", set.Name), "MCPToolSet %q: %s", set.Name, state.Message)
+		} else if state.Reason == v1alpha1.ReasonGatewayNotFound {
+			g.note(g.kubectl("describe mcptoolset", set.Name), "MCPToolSet %q belongs to no gateway: %s", set.Name, state.Message)
 		}
 	}
 	return err

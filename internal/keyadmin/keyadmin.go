@@ -59,7 +59,7 @@ func seeThrough(ctx context.Context, write func(context.Context) error) error {
 }
 
 // Rotate gives an ApiKey a new key in the same slot and quota. The old one
-// works for overlap more; one from an earlier rotation stops at once. A key that
+// works for overlap more; one from an earlier, finished rotation stops at once. A key that
 // is returned beside an error has been stored, but does not work yet.
 func Rotate(ctx context.Context, c client.Client, name types.NamespacedName, prefix string, overlap time.Duration) (*v1alpha1.ApiKey, secret.Value, error) {
 	minted := keys.Mint(prefix)
@@ -73,11 +73,12 @@ func Rotate(ctx context.Context, c client.Client, name types.NamespacedName, pre
 		if keys.Ended(key, now) {
 			return fmt.Errorf("ApiKey %q is revoked or expired; create a new one", key.Name)
 		}
-		change := client.MergeFromWithOptions(key.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		key.Spec.Previous = nil
-		if old := keys.HashOf(key); old != "" && overlap > 0 {
-			key.Spec.Previous = &v1alpha1.PreviousKey{KeyHash: old, ExpiresAt: metav1.NewTime(now.Add(overlap))}
+		account := &v1alpha1.Account{}
+		if err := c.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: key.Spec.AccountRef.Name}, account); client.IgnoreNotFound(err) != nil {
+			return err
 		}
+		change := client.MergeFromWithOptions(key.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		key.Spec.Previous = keys.Overlapping(account, key, now, overlap)
 		key.Spec.KeyHash = keys.Hash(minted.Reveal())
 		return seeThrough(ctx, func(ctx context.Context) error { return c.Patch(ctx, key, change) })
 	})

@@ -22,7 +22,7 @@ type Rules struct {
 	// Limit is the number of slots.
 	Limit int
 	Now   time.Time
-	// Claims lists the ApiKeys of the namespace that have Claimed hash.
+	// Claims lists the ApiKeys of the namespace that name hash.
 	Claims func(hash v1alpha1.KeyHash) []Claim
 }
 
@@ -85,7 +85,7 @@ func AdmitAll(accounts []*v1alpha1.Account, keys []*v1alpha1.ApiKey, limit int, 
 	for _, key := range keys {
 		owner := key.Spec.AccountRef.Name
 		keysOf[owner] = append(keysOf[owner], key)
-		for _, hash := range Claimed(key) {
+		for _, hash := range Hashes(key) {
 			claims[hash] = append(claims[hash], Claim{Key: key, Account: accountNamed[owner]})
 		}
 	}
@@ -128,12 +128,12 @@ func owns(key *v1alpha1.ApiKey, slot *v1alpha1.KeySlot) bool {
 	if slot == nil {
 		return false
 	}
-	return slot.UID == key.UID || slices.ContainsFunc(namedHashes(key), func(hash v1alpha1.KeyHash) bool { return admits(slot, hash) })
+	return slot.UID == key.UID || slices.ContainsFunc(Hashes(key), func(hash v1alpha1.KeyHash) bool { return admits(slot, hash) })
 }
 
 func (r Rules) slotFor(key *v1alpha1.ApiKey) v1alpha1.KeySlot {
 	slot := v1alpha1.KeySlot{Name: key.Name, UID: key.UID, KeyHash: HashOf(key)}
-	if old := previousHashOf(key); old != "" && !r.hasEnded(key, old) && r.rival(key, old) == nil {
+	if old := previousHashOf(key); old != "" && key.Spec.Previous.ExpiresAt.After(r.Now) && !r.lacks(key, old) {
 		slot.PreviousKeyHash = old
 	}
 	return slot

@@ -46,8 +46,8 @@ func generatedHashOf(key *v1alpha1.ApiKey) v1alpha1.KeyHash {
 	return canonical(v1alpha1.KeyHash(key.Annotations[v1alpha1.GeneratedKeyHashAnnotation]))
 }
 
-// namedHashes lists every hash that key names: its current one, and during a rotation the old one.
-func namedHashes(key *v1alpha1.ApiKey) []v1alpha1.KeyHash {
+// Hashes lists every hash that key names: its current one, and during a rotation the old one.
+func Hashes(key *v1alpha1.ApiKey) []v1alpha1.KeyHash {
 	var hashes []v1alpha1.KeyHash
 	for _, hash := range []v1alpha1.KeyHash{HashOf(key), previousHashOf(key)} {
 		if hash != "" {

@@ -117,18 +117,18 @@ func TestARestoredAccountKeepsItsHoldersSlots(t *testing.T) {
 	want(t, "the other never comes", admit(account, 2, epoch.Add(keys.RestoreGrace), waiting, holder), "abc waiting")
 }
 
-// storedHashes is format 1 of the annotations that list hashes, as backups hold them.
+// storedHashes is format 1 of the annotation of lost hashes, as backups hold it.
 const storedHashes = "v1 sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
 
-func TestRestoredKeysRememberTheirContests(t *testing.T) {
+func TestRestoredKeysRememberWhatTheyLost(t *testing.T) {
 	want(t, "the annotation", keys.Annotation([]v1alpha1.KeyHash{keys.Hash("abc")}), storedHashes)
 	key := newKey("abc", "acme", 5)
-	key.Annotations = map[string]string{v1alpha1.DeadKeyHashesAnnotation: storedHashes}
-	want(t, "a dead hash", admit(newAccount("acme"), 8, epoch, key), "")
+	key.Annotations = map[string]string{v1alpha1.LostKeyHashesAnnotation: storedHashes}
+	want(t, "a lost hash", admit(newAccount("acme"), 8, epoch, key), "")
 
 	revoked := newKey("copy", "acme", 0)
 	revoked.Spec.KeyHash, revoked.Spec.Revoked = key.Spec.KeyHash, true
-	key.Annotations = map[string]string{v1alpha1.WonKeyHashesAnnotation: storedHashes}
+	key.Annotations, revoked.Annotations = nil, key.Annotations
 	want(t, "a winner that is restored after its revoked copy", admit(newAccount("acme"), 8, epoch, revoked, key), "abc")
 }
 

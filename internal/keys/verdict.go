@@ -62,11 +62,11 @@ func (r Rules) refusal(key *v1alpha1.ApiKey) (Verdict, bool) {
 	if Ended(key, r.Now) {
 		return Verdict{ReasonRevoked, "The key is revoked"}, true
 	}
-	if isDead(key, HashOf(key)) {
-		return Verdict{ReasonDuplicateKeyHash, "This hash was revoked, expired or rotated away under another ApiKey; make a new key for this one"}, true
-	}
 	if rival := r.rival(key, HashOf(key)); rival != nil {
 		return Verdict{ReasonDuplicateKeyHash, fmt.Sprintf("ApiKey %q has the same hash; make a new key for this one", rival.Name)}, true
+	}
+	if hasLost(key, HashOf(key)) {
+		return Verdict{ReasonDuplicateKeyHash, "Another ApiKey had the same hash, and may have ended it; make a new key for this one. If that was only renamed, delete this one and apply it again"}, true
 	}
 	return Verdict{}, false
 }

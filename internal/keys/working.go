@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/postern-mcp/postern/api/v1alpha1"
 )
 
@@ -45,7 +47,7 @@ func Working(account *v1alpha1.Account, key *v1alpha1.ApiKey) []Credential {
 
 // Digests lists every hash that key names or was made with, whether or not it works.
 func Digests(key *v1alpha1.ApiKey) (digests [][32]byte) {
-	for _, hash := range append(namedHashes(key), generatedHashOf(key)) {
+	for _, hash := range append(Hashes(key), generatedHashOf(key)) {
 		if digest, ok := digestOf(hash); ok && !slices.Contains(digests, digest) {
 			digests = append(digests, digest)
 		}
@@ -84,4 +86,17 @@ func slotNamed(slots []v1alpha1.KeySlot, name string) *v1alpha1.KeySlot {
 
 func admits(slot *v1alpha1.KeySlot, hash v1alpha1.KeyHash) bool {
 	return slot != nil && hash != "" && (slot.KeyHash == hash || slot.PreviousKeyHash == hash)
+}
+
+// Overlapping is the key, if any, that goes on working through a rotation.
+func Overlapping(account *v1alpha1.Account, key *v1alpha1.ApiKey, now time.Time, overlap time.Duration) *v1alpha1.PreviousKey {
+	switch slot, hash := slotNamed(account.Status.Keys, key.Name), HashOf(key); {
+	case overlap <= 0 || hash == "" || hasLost(key, hash):
+		return nil
+	case !admits(slot, hash) && admits(slot, previousHashOf(key)):
+		// The last rotation has yet to be admitted, so the key before it is the one in use.
+		return key.Spec.Previous
+	default:
+		return &v1alpha1.PreviousKey{KeyHash: hash, ExpiresAt: metav1.NewTime(now.Add(overlap))}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/postern-mcp/postern/internal/inspect"
 	"github.com/postern-mcp/postern/test/contract"
 	"github.com/postern-mcp/postern/test/testenv"
+	"github.com/postern-mcp/postern/test/testenv/kube"
 )
 
 func (w *world) wantMatch(text string, patterns ...string) {
@@ -117,6 +118,33 @@ func TestRotationKeepsTheQuotaAndListShowsIt(t *testing.T) {
 	w.wantMatch(result.Stderr, "warning: .* is unknown: pod shop-1")
 }
 
+func TestRotatingTwiceWithoutAnOperatorKeepsTheKeyInUse(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).serve()
+	key, other := w.postern("key create ci --account acme"), w.postern("key create other --account acme")
+	w.await(other, 200)
+	w.operator.Kill()
+	for range 2 {
+		w.refuses("key rotate ci --timeout 2s", "does not work yet")
+	}
+	// Changes arrive in order, so once this one has, the rotations have too.
+	w.postern("key revoke other")
+	w.await(other, 401)
+	w.await(key, 200)
+}
+
+func TestEndingADuplicateSaysThatItsKeyMayLiveOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.postern("key create ci --account acme")
+	hash := w.kubectl("get", "apikey", "ci", "-o", "jsonpath={.spec.keyHash}")
+	for verb, says := range map[string]string{"revoke": "ApiKey revoke: It was a duplicate", "rotate": "has stopped. It was a duplicate"} {
+		w.create("ApiKey", verb, "accountRef: {name: acme}, gatewayRef: {name: shop}, keyHash: '"+hash+"'")
+		w.shows("key list", verb+" +acme +shop +DuplicateKeyHash")
+		w.wantMatch(testenv.Run(t, w.command("key", verb, verb)).Stderr, says)
+	}
+}
+
 func TestAKeyIsRequestedApprovedAndCollected(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).serve()
@@ -196,5 +224,22 @@ func TestStatusNoticesWhatAnIngressLacks(t *testing.T) {
 	w.kubectl("create", "secret", "generic", "shop-tls")
 	if shown := w.shows("status", "MCPGateway").Stdout; strings.Contains(shown, "Ingress") || strings.Contains(shown, "shop-tls") {
 		t.Errorf("nothing is lacking, but:\n%s", shown)
+	}
+}
+
+func TestStatusNoticesWhatHasNoParent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.create("MCPToolSet", "stray", "gatewayRef: {name: ship}, tools: [{name: more, request: {path: /}}]")
+	w.shows("status", `Note +MCPToolSet "stray" belongs to no gateway: MCPGateway "ship"`)
+
+	w.kubectl("create", "-f", kube.HTTPRouteCRD(t))
+	w.kubectl("wait", "--for=condition=Established", "crd/httproutes.gateway.networking.k8s.io")
+	w.kubectl("patch", "mcpgateway", "shop", "--type=merge", "--patch=spec: {expose: {httpRoute: {host: shop.test, parentRefs: [{name: edge, namespace: infra}]}}}")
+	w.shows("status", `Fault +Gateway infra/edge has not taken the HTTPRoute.*\n +Next: .*kubectl -n infra describe gateway edge`)
+	w.kubectl("patch", "httproute", "shop-postern", "--subresource=status", "--type=merge", "--patch=status: {parents: [{parentRef: {name: edge}, controllerName: a.test/b, "+
+		"conditions: [{type: Accepted, status: 'True', reason: Accepted, message: '', lastTransitionTime: '2020-01-01T00:00:00Z'}]}]}")
+	if shown := w.shows("status", "MCPGateway").Stdout; strings.Contains(shown, "HTTPRoute") {
+		t.Errorf("the route is taken, but:\n%s", shown)
 	}
 }

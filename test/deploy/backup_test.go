@@ -33,6 +33,10 @@ func TestTheDocumentedRestoreKeepsEveryKeyAsItWas(t *testing.T) {
 	const working = "h1 h2 h3 h4 h5 h6 made rotated rotated-before"
 	old.awaitWorking(old.serve("shop"), tokens, working)
 	old.shell(dir, `
+		echo '{apiVersion: postern.dev/v1alpha1, kind: MCPToolSet, metadata: {name: more}, spec: {gatewayRef: {name: shop}, tools: [{name: more, request: {path: /}}]}}' | sed '1i ---' | kubectl create -f -
+		kubectl wait mcptoolset/more --for condition=Ready
+		kubectl patch mcptoolset more --type json -p '[{op: add, path: /spec/tools/0/response, value: {jq: "|"}}]'
+		kubectl wait mcptoolset/more --for condition=Ready=False
 		kubectl patch mcpgateway shop --type json -p '[{op: add, path: /spec/tools/0/response, value: {jq: "|"}}]'
 		kubectl wait mcpgateway/shop --for condition=Accepted=False
 		until kubectl get account acme -o jsonpath='{.metadata.annotations}' | grep -q 'made=sha256.*rotated='; do sleep 0.1; done`)
@@ -44,6 +48,7 @@ func TestTheDocumentedRestoreKeepsEveryKeyAsItWas(t *testing.T) {
 	restored.shell(dir, steps[1][1])
 	restored.awaitVerdicts(len(tokens) - 1)
 	restored.awaitWorking(restored.serve("shop"), tokens, working)
+	restored.shell(dir, "kubectl wait mcptoolset/more --for jsonpath={.status.tools}=1")
 	testenv.Eventually(t, func() error {
 		var adopted corev1.Secret
 		testenv.Check(restored, restored.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "made-apikey"}, &adopted))

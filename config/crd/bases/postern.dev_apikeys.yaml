@@ -222,10 +222,16 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-              deadKeyHashes:
+              generatedKeyHash:
+                description: GeneratedKeyHash is the hash of the key that the operator
+                  made.
+                maxLength: 71
+                pattern: ^sha256:[0-9a-fA-F]{64}$
+                type: string
+              lostKeyHashes:
                 description: |-
-                  DeadKeyHashes are those of this ApiKey's hashes that were revoked, expired or
-                  rotated away under another ApiKey. They stay refused once that is deleted.
+                  LostKeyHashes are those of this ApiKey's hashes that another ApiKey had first.
+                  They stay refused once that is deleted.
                 items:
                   description: KeyHash is "sha256:" and the hex SHA-256 of a whole
                     key.
@@ -235,12 +241,6 @@ spec:
                 maxItems: 2
                 type: array
                 x-kubernetes-list-type: set
-              generatedKeyHash:
-                description: GeneratedKeyHash is the hash of the key that the operator
-                  made.
-                maxLength: 71
-                pattern: ^sha256:[0-9a-fA-F]{64}$
-                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

@@ -5,7 +5,9 @@ package kube
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -131,4 +133,12 @@ func Kubeconfig(t testing.TB, config *rest.Config, namespace string) string {
 		}},
 	}, file))
 	return file
+}
+
+// HTTPRouteCRD is the file of that CRD, which no API server here starts with.
+func HTTPRouteCRD(t testing.TB) string {
+	t.Helper()
+	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
+	testenv.Check(t, err)
+	return filepath.Join(strings.TrimSpace(string(module)), "config", "crd", "standard", "gateway.networking.k8s.io_httproutes.yaml")
 }
