@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
@@ -42,6 +44,8 @@ the operator's pods do. Logs go to standard error, the audit trail to standard o
 			slog.SetDefault(logger)
 			klog.SetSlogLogger(logger)
 			f.options.Logger, f.options.Audit, f.options.Getenv = logger, cmd.OutOrStdout(), os.Getenv
+			// A closed standard output is then logged as lost audit lines, rather than ending the server unexplained.
+			signal.Ignore(syscall.SIGPIPE)
 			from, err := f.source(cmd, args)
 			if err != nil {
 				return err

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -13,26 +14,85 @@ const (
 	// A reply of unknown length first asks for this much, and only then for its whole bound.
 	mediumReply = 2 << 20
 	budgetBytes = 64 << 20
+	// A reply is held until its caller has read it, so no account may hold all.
+	shareBytes = budgetBytes / 2
 )
 
 var budget = semaphore.NewWeighted(budgetBytes)
 
+// share is one account's part of the budget. It exists while some reply holds or awaits it.
+type share struct {
+	*semaphore.Weighted
+	replies int
+}
+
+var (
+	sharesMu sync.Mutex
+	shares   = map[string]*share{}
+)
+
+// reservation is what one reply holds of the budget.
+type reservation struct {
+	account string
+	share   *share
+	bytes   int64
+}
+
+func (v *reservation) take(ctx context.Context, bytes int64) error {
+	sharesMu.Lock()
+	if v.share = shares[v.account]; v.share == nil {
+		v.share = &share{Weighted: semaphore.NewWeighted(shareBytes)}
+		shares[v.account] = v.share
+	}
+	v.share.replies++
+	sharesMu.Unlock()
+
+	if err := v.share.Acquire(ctx, min(bytes, shareBytes)); err != nil {
+		return err
+	}
+	if err := budget.Acquire(ctx, bytes); err != nil {
+		v.share.Release(min(bytes, shareBytes))
+		return err
+	}
+	v.bytes = bytes
+	return nil
+}
+
+// shrink gives back what is held beyond bytes.
+func (v *reservation) shrink(bytes int64) {
+	if bytes < v.bytes {
+		budget.Release(v.bytes - bytes)
+		v.share.Release(min(v.bytes, shareBytes) - min(bytes, shareBytes))
+		v.bytes = bytes
+	}
+}
+
+func (v *reservation) release() {
+	if v.share == nil {
+		return
+	}
+	v.shrink(0)
+	sharesMu.Lock()
+	defer sharesMu.Unlock()
+	if v.share.replies--; v.share.replies == 0 {
+		delete(shares, v.account)
+	}
+	v.share = nil
+}
+
 // reserve waits until the reply may grow to size bytes.
 func (r *Response) reserve(size int) error {
 	want := int64(min(size, budgetBytes))
-	if size <= smallReply || want <= r.reserved {
+	if size <= smallReply || want <= r.reserved.bytes {
 		return nil
 	}
-	// Waiting while holding a share could leave all waiting for each other.
-	r.unreserve()
-	if !budget.TryAcquire(want) {
-		ctx, cancel := context.WithDeadline(r.link.socket.ctx, r.link.socket.deadline)
-		defer cancel()
-		if budget.Acquire(ctx, want) != nil {
-			return &Error{Kind: Busy, Message: "sent a large reply while too many others were being read; try again in a second", MayHaveRun: true}
-		}
+	// Waiting while holding a part could leave all waiting for each other.
+	r.reserved.release()
+	ctx, cancel := context.WithDeadline(r.link.socket.ctx, r.link.socket.deadline)
+	defer cancel()
+	if r.reserved.take(ctx, want) != nil {
+		return &Error{Kind: Busy, Message: "sent a large reply while too many others were being read; try again in a second", MayHaveRun: true}
 	}
-	r.reserved = want
 	return nil
 }
 
@@ -45,11 +105,4 @@ func (r *Response) reserveFor(size, most int) error {
 		return r.reserve(min(mediumReply, most))
 	}
 	return r.reserve(most)
-}
-
-func (r *Response) unreserve() {
-	if r.reserved > 0 {
-		budget.Release(r.reserved)
-		r.reserved = 0
-	}
 }

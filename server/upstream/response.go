@@ -1,17 +1,14 @@
 package upstream
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -24,13 +21,12 @@ type Response struct {
 	// Body is empty for an event stream.
 	Body []byte
 
-	raw    fasthttp.Response
-	buffer *buffer.Buffer
-	client *Client
-	link   *conn
-	bearer *token
-	// reserved is the reply's share of the budget.
-	reserved int64
+	raw      fasthttp.Response
+	buffer   *buffer.Buffer
+	client   *Client
+	link     *conn
+	bearer   *token
+	reserved reservation
 	// stream is the unread body of an event stream, and finish gives its connection back.
 	stream io.Reader
 	finish func(reusable bool)
@@ -61,7 +57,7 @@ func (r *Response) Release() {
 	if r.finish != nil {
 		r.finish(false)
 	}
-	r.unreserve()
+	r.reserved.release()
 	r.buffer.Release()
 	r.raw.Reset()
 	r.Body, r.buffer, r.client, r.link, r.bearer, r.stream, r.finish = nil, nil, nil, nil, nil, nil, nil
@@ -69,6 +65,9 @@ func (r *Response) Release() {
 }
 
 func (r *Response) read(request *Request) error {
+	if r.reserved.account = ""; request.Caller != nil {
+		r.reserved.account = request.Caller.Account
+	}
 	r.raw.StreamBody, r.raw.SkipBody = true, request.Method == http.MethodHead
 	if err := r.raw.ReadLimitBody(r.link.reader, 0); err != nil {
 		return err
@@ -111,6 +110,7 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 		case len(r.Body) > most:
 			return tooLarge(most)
 		case errors.Is(err, io.EOF):
+			r.reserved.shrink(int64(len(r.Body)))
 			return nil
 		case err == nil && len(r.Body) > length:
 			err = r.reserveFor(len(r.Body), most)
@@ -129,54 +129,4 @@ func (r *Response) leavesConnectionClean() bool {
 	const untilClosed = -2
 	return !r.raw.ConnectionClose() && r.link.reader.Buffered() == 0 && r.Status != http.StatusSwitchingProtocols &&
 		(r.raw.BodyStream() == nil || r.raw.Header.ContentLength() != untilClosed)
-}
-
-// maxStreamTimeouts bounds a stream whose events keep renewing the upstream's timeout.
-const maxStreamTimeouts = 20
-
-// Events hands the data of each server-sent event to handle, until that reports
-// that it was the last. The data of that one stays valid, as Body.
-func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bool)) error {
-	lines := bufio.NewScanner(r.stream)
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if err := r.reserveFor(len(r.buffer.B)+len(data), r.client.MaxResponseBytes); err != nil {
-			return 0, nil, err
-		}
-		return bufio.ScanLines(data, atEOF)
-	})
-	scratch := buffer.Get(8 << 10)
-	defer scratch.Release()
-	lines.Buffer(scratch.B, r.client.MaxResponseBytes)
-	giveUp := time.Now().Add(maxStreamTimeouts * r.client.Timeout)
-	for data := r.buffer; lines.Scan(); {
-		if text, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
-			data.Grow(len(text) + 1)
-			if data.B = append(append(data.B, text...), '\n'); len(data.B) > r.client.MaxResponseBytes {
-				return tooLarge(r.client.MaxResponseBytes)
-			}
-		}
-		if len(lines.Bytes()) > 0 || len(data.B) == 0 {
-			continue
-		}
-		if r.Body = bytes.TrimSpace(data.B); len(r.Body) > 0 && handle(r.Body) {
-			r.keepConnection()
-			return nil
-		}
-		data.B = data.B[:0]
-		if renewed := time.Now().Add(r.client.Timeout); renewed.Before(giveUp) {
-			r.link.socket.moveDeadline(renewed)
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return tooLarge(r.client.MaxResponseBytes)
-	}
-	return r.client.explain(ctx, cmp.Or(lines.Err(), io.ErrUnexpectedEOF), true)
-}
-
-// keepConnection waits a moment for the end of a stream, which normally follows its last event at once.
-func (r *Response) keepConnection() {
-	r.link.socket.moveDeadline(time.Now().Add(grace))
-	_, err := io.Copy(io.Discard, r.stream)
-	r.finish(err == nil && r.leavesConnectionClean())
-	r.finish = nil
 }

@@ -1,11 +1,14 @@
 package gateway
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -232,4 +235,46 @@ func TestManyLargeRepliesTakeTurns(t *testing.T) {
 	if size := contract.Decode[float64](t, heap); size > 450e6 {
 		t.Errorf("the heap grew to %s bytes", heap)
 	}
+}
+
+func TestAnAccountThatDoesNotReadItsRepliesHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	body := `"` + strings.Repeat("x", 15<<20) + `"`
+	var asked atomic.Int64
+	g := serveAPI(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+		asked.Add(1)
+		answer(w, http.StatusOK, "%s", body)
+	}, "  tools: [{name: big, request: {path: /}, rest: {path: /big}}]\n")
+	for range 6 {
+		unread, err := net.Dial("tcp", strings.TrimPrefix(g.Server.URL, "http://"))
+		testenv.Check(t, err)
+		defer unread.Close()
+		fmt.Fprintf(unread, "GET /big HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n", g.Token)
+	}
+	testenv.Eventually(t, func() error { return testenv.Equal("requests", asked.Load(), 6) })
+	// Those of the six that wait for a turn give up only at the upstream's timeout.
+	contract.WantEqual(t, "status", <-start(t.Context(), g.stranger, "GET", "/big"), 200)
+	wantNot(t, contract.Admin(t, g.Server, "/metrics").Body, `outcome="error"`)
+}
+
+func TestAClosedAuditTrailIsLoggedAndServingGoesOn(t *testing.T) {
+	t.Parallel()
+	closed, stdout, err := os.Pipe()
+	testenv.Check(t, errors.Join(err, closed.Close()))
+	defer stdout.Close()
+	server := testenv.Postern(t, "serve", "--listen=127.0.0.1:0", "-f", testenv.WriteFile(t, "gateway.yaml", manifestHead+"  {}"))
+	server.Stdout = stdout
+	stderr, err := server.StderrPipe()
+	testenv.Check(t, errors.Join(err, server.Start()))
+	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		switch logged := contract.Decode[struct{ Msg, Address string }](t, lines.Text()); logged.Msg {
+		case "serving":
+			contract.Caller{Server: "http://" + logged.Address, Endpoint: "/mcp"}.RPC(t, "ping", nil).WantStatus(t, 401)
+		case "audit lines are being lost":
+			return
+		}
+	}
+	t.Error("the server ended without a word")
 }
