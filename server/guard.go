@@ -1,13 +1,11 @@
 package server
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -15,8 +13,6 @@ import (
 	"github.com/postern-mcp/postern/internal/catalog"
 	"github.com/postern-mcp/postern/server/auth"
 	"github.com/postern-mcp/postern/server/buffer"
-	"github.com/postern-mcp/postern/server/limit"
-	"github.com/postern-mcp/postern/server/reply"
 )
 
 // guarded is the way that every request takes after method and Origin: who is
@@ -29,7 +25,7 @@ func (n *snapshot) guarded(face, route string, view *catalog.View, serve func(*r
 		r.call.View = view
 		if r.authenticate() && r.checkStanding() && r.enter() {
 			defer r.leave()
-			if r.Charge(1) && r.readBody() {
+			if r.pay(face == "mcp" && n.mcp.MayBatch(g.Request.Header)) {
 				span := r.startSpan(face, route, start)
 				serve(r)
 				span.End(g.Writer.Status())
@@ -85,42 +81,29 @@ func (r *request) leave() {
 	r.buffer.Release()
 }
 
-// Charge counts requests against the caller's limit, and answers 429 if they exceed it.
-func (r *request) Charge(requests int) bool {
-	c, caller, account := r.engine.Catalog, r.call.Caller, r.call.Account
-	r.quota = limit.Quota{
-		Key: caller.Quota, Limit: cmp.Or(caller.RequestsPerMinute, c.RequestsPerMinute), Burst: c.Burst,
-		AccountLimit: cmp.Or(account.RequestsPerMinute, int(c.Spec.RateLimit.AccountRequestsPerMinute)),
+// pay charges the request and reads its body. A batch is charged whole, so where one is possible the body comes first.
+func (r *request) pay(mayBatch bool) bool {
+	var refusal *auth.Refusal
+	requests := 1
+	if mayBatch {
+		if refusal = r.readBody(); refusal == nil {
+			requests = r.mcp.Count(r.body)
+		}
 	}
-	if r.quota.Account = account.Name; account.Name == "" && r.quota.AccountLimit > 0 {
-		r.quota.Account = limit.ForSubject(caller.Source, caller.Account, "")
+	if !r.charge(requests) {
+		return false
 	}
-	decision := r.limiter.Charge(&r.quota, requests)
-	r.setHeader(limitHeader, strconv.Itoa(decision.Limit))
-	r.setHeader(remainingHeader, strconv.Itoa(decision.Remaining))
-	r.setHeader(resetHeader, strconv.Itoa(reply.Seconds(decision.Reset)))
-	if decision.Allowed {
-		return true
+	if !mayBatch {
+		refusal = r.readBody()
 	}
-	holder := "key"
-	if decision.ByAccount {
-		holder = "account"
-	} else if caller.KeyName == "" {
-		holder = "caller"
-	}
-	// Client libraries show a model the body, and not the headers.
-	wait := max(decision.RetryAfter, time.Second)
-	return r.refuse(&auth.Refusal{
-		Status: http.StatusTooManyRequests, Reason: "rate limited", RetryAfter: wait,
-		Message: "Rate limit reached: " + r.headers[limitHeader] + " requests a minute for this " + holder + ". Try again in " + strconv.Itoa(reply.Seconds(wait)) + " s.",
-	})
+	return refusal == nil || r.refuse(refusal)
 }
 
-func (r *request) readBody() bool {
+func (r *request) readBody() *auth.Refusal {
 	most := r.engine.Catalog.MaxBodyBytes
 	length := r.Request.ContentLength
 	if length == 0 {
-		return true
+		return nil
 	}
 	r.buffer = buffer.Get(0)
 	var err error
@@ -131,11 +114,11 @@ func (r *request) readBody() bool {
 	}
 	switch {
 	case length > most:
-		return r.refuse(&auth.Refusal{Status: http.StatusRequestEntityTooLarge, Reason: "body too large", Message: fmt.Sprintf("The body is larger than %d bytes.", most)})
+		return &auth.Refusal{Status: http.StatusRequestEntityTooLarge, Reason: "body too large", Message: fmt.Sprintf("The body is larger than %d bytes.", most)}
 	case errors.Is(err, io.EOF):
-		return true
+		return nil
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return r.refuse(&auth.Refusal{Status: http.StatusRequestTimeout, Reason: "body too slow", Message: fmt.Sprintf("The body did not arrive within %s.", readTimeout)})
+		return &auth.Refusal{Status: http.StatusRequestTimeout, Reason: "body too slow", Message: fmt.Sprintf("The body did not arrive within %s.", readTimeout)}
 	}
-	return r.refuse(&auth.Refusal{Status: http.StatusBadRequest, Reason: "body cut short", Message: "The body ended early."})
+	return &auth.Refusal{Status: http.StatusBadRequest, Reason: "body cut short", Message: "The body ended early."}
 }

@@ -83,7 +83,7 @@ func refuseMethod(g *gin.Context) {
 }
 
 func (n *snapshot) addEndpoint(router *gin.Engine, path string, view *catalog.View) {
-	post := n.guarded("mcp", path, view, func(r *request) { n.mcp.Serve(joiningWriter{r.Context}, r.Request, &r.call, r.body, r) })
+	post := n.guarded("mcp", path, view, func(r *request) { n.mcp.Serve(joiningWriter{r.Context}, r.Request, &r.call, r.body) })
 	get := func(g *gin.Context) {
 		if mcp.WantsStream(g.Request) {
 			g.Header("Allow", http.MethodPost)

@@ -100,13 +100,13 @@ func (d *ledger) charge(c *caller, q *Quota, n, replicas int, now time.Duration)
 
 	account := d.account(q, now)
 	if account != nil {
-		if accountWait := account.wait(n, share(q.AccountLimit), now, d.window); accountWait > wait {
-			return refused(q, accountWait, true)
+		accountWait := account.wait(n, share(q.AccountLimit), now, d.window)
+		if room = min(room, share(q.AccountLimit)-account.used); accountWait > wait {
+			return refused(q, room, accountWait, true)
 		}
-		room = min(room, share(q.AccountLimit)-account.used)
 	}
 	if wait > 0 {
-		return refused(q, wait, false)
+		return refused(q, room, wait, false)
 	}
 	d.record(c, account, q, n, false, now)
 	return Decision{Allowed: true, Limit: q.Limit, Remaining: room - n, Reset: c.grants[0].expires - now}

@@ -40,6 +40,11 @@ type Quota struct {
 // metered reports whether the burst can refuse what the limit would grant.
 func (q *Quota) metered() bool { return q.Burst > 0 && q.Burst < q.Limit }
 
+// AtOnce is the largest charge that could ever be granted.
+func (q *Quota) AtOnce() int {
+	return min(q.Limit, cmp.Or(q.Burst, q.Limit), cmp.Or(q.AccountLimit, q.Limit))
+}
+
 // Decision is the answer to a Charge.
 type Decision struct {
 	Allowed bool
@@ -55,12 +60,12 @@ type Decision struct {
 	ByAccount bool
 }
 
-func refused(q *Quota, wait time.Duration, byAccount bool) Decision {
+func refused(q *Quota, remaining int, wait time.Duration, byAccount bool) Decision {
 	limit := q.Limit
 	if byAccount {
 		limit = q.AccountLimit
 	}
-	return Decision{Limit: limit, Reset: wait, RetryAfter: wait, ByAccount: byAccount}
+	return Decision{Limit: limit, Remaining: max(0, remaining), Reset: wait, RetryAfter: wait, ByAccount: byAccount}
 }
 
 // Limiter decides in process until it is given a Redis.

@@ -118,7 +118,9 @@ func TestABatchIsGrantedWholeOrCostsNothing(t *testing.T) {
 		q := &Quota{Key: "k", Limit: 10}
 		testenv.Want(t, "wait for more than the limit", a.Charge(q, 11).RetryAfter, time.Hour)
 		testenv.Want(t, "left after 7", a.Charge(q, 7).Remaining, 3)
-		testenv.Want(t, "4 more", b.Charge(q, 4).Allowed, false)
+		refusal := b.Charge(q, 4)
+		testenv.Want(t, "4 more", refusal.Allowed, false)
+		testenv.Want(t, "left after that", refusal.Remaining, 3)
 		testenv.Want(t, "singles after that", rush([]*Limiter{a, b}, *q, 5), 3)
 	})
 }

@@ -94,5 +94,5 @@ func (r *refusal) recall(q *Quota, now time.Duration) (Decision, bool) {
 	if now >= r.until || r.limit != q.Limit || r.burst != q.Burst || r.accountLimit != q.AccountLimit {
 		return Decision{}, false
 	}
-	return refused(q, r.until-now, r.byAccount), true
+	return refused(q, 0, r.until-now, r.byAccount), true
 }

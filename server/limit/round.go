@@ -86,7 +86,7 @@ func (r *round) settle(d *ledger, asked, now time.Duration) {
 func (c *claim) decision(place int) Decision {
 	v := &c.verdict
 	if place >= v.granted {
-		return refused(&c.quota, v.wait, v.byAccount)
+		return refused(&c.quota, v.remaining, v.wait, v.byAccount)
 	}
 	later := (v.granted - 1 - place) * c.size
 	return Decision{Allowed: true, Limit: c.quota.Limit, Remaining: v.remaining + v.advance + later, Reset: v.reset}

@@ -4,7 +4,6 @@ package mcp
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,9 +37,6 @@ func New(engine *execute.Engine, cancel func(*execute.Call, rawjson.Value)) *Han
 	}
 }
 
-// Charger counts more requests against the caller's limit. If it refuses, it has answered.
-type Charger interface{ Charge(requests int) bool }
-
 // exchange is one POST being answered.
 type exchange struct {
 	*Handler
@@ -64,8 +60,8 @@ func (x *exchange) makeRoom(size int) {
 	x.out = x.buffer.B
 }
 
-// Serve answers a POST that has passed the guards and been charged as one request.
-func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, call *execute.Call, body []byte, limit Charger) {
+// Serve answers a POST that has passed the guards.
+func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, call *execute.Call, body []byte) {
 	pooled := buffer.Get(0)
 	x := &exchange{Handler: h, call: call, header: r.Header, out: pooled.B, buffer: pooled, events: events{w: w}}
 	var status int
@@ -73,12 +69,12 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, call *execute.Ca
 	case err != nil:
 		status = x.refuse(&fault{code: codeParse, message: "Parse error: " + err.Error(), status: http.StatusBadRequest})
 	case value.Is(rawjson.Array):
-		status = x.answerBatch(r.Context(), value, limit)
+		status = x.answerBatch(r.Context(), value)
 	default:
 		status = x.answer(r.Context(), value, false)
 	}
 	switch {
-	case x.events.finish(x.out), status == 0:
+	case x.events.finish(x.out):
 	case len(x.out) == 0:
 		w.WriteHeader(http.StatusAccepted)
 	default:
@@ -132,38 +128,6 @@ func (x *exchange) answer(ctx context.Context, value rawjson.Value, batched bool
 		x.out = rawjson.AppendMember(x.out, "_meta", x.resultMeta)
 	}
 	x.out = append(x.out, '}', '}')
-	return http.StatusOK
-}
-
-// answerBatch returns 0 if the limit has answered instead.
-func (x *exchange) answerBatch(ctx context.Context, batch rawjson.Value, limit Charger) (status int) {
-	size := 0
-	for range batch.Items() {
-		size++
-	}
-	switch revision, _ := x.legacyRevision(); {
-	case x.catalog.MaxBatchSize == 0:
-		return x.refuse(invalidRequest("send one JSON-RPC object; this server takes no batches"))
-	case revision != catalog.Rev20250326:
-		return x.refuse(invalidRequest("send one JSON-RPC object; only revision 2025-03-26 has batches"))
-	case size == 0 || size > x.catalog.MaxBatchSize:
-		return x.refuse(invalidRequest(fmt.Sprintf("a batch holds 1 to %d messages, not %d", x.catalog.MaxBatchSize, size)))
-	case size > 1 && !limit.Charge(size-1):
-		return 0
-	}
-	x.out = append(x.out, '[')
-	for item := range batch.Items() {
-		before := len(x.out)
-		x.out = rawjson.AppendComma(x.out)
-		if x.answer(ctx, item, true) == http.StatusAccepted {
-			x.out = x.out[:before]
-		}
-	}
-	if len(x.out) == 1 {
-		x.out = x.out[:0]
-		return http.StatusAccepted
-	}
-	x.out = append(x.out, ']')
 	return http.StatusOK
 }
 

@@ -77,7 +77,12 @@ func TestBatches(t *testing.T) {
 	contract.WantEqual(t, "responses", len(contract.Decode[[]object](t, reply.Body)), 3)
 	want(t, reply.Body, `[{"jsonrpc":"2.0","id":"p","result":{}},`, `"id":2,"error":{"code":-32600`)
 	contract.WantEqual(t, "remaining", reply.Header.Get("RateLimit-Remaining"), "2")
-	g.stranger.Post(t, batch(ping, ping, ping)).WantStatus(t, 429)
+	for range 3 {
+		refused := g.stranger.Post(t, batch(ping, ping, ping)).WantStatus(t, 429)
+		want(t, refused.Body+refused.Header.Get("RateLimit-Remaining"), "this batch counts as 3", "}2")
+	}
+	want(t, g.stranger.Post(t, batch(ping, ping, ping, ping, ping, ping, ping)).WantStatus(t, 400).Body, "never allows more than 6 at once")
+	g.stranger.Post(t, batch(ping, ping)).WantStatus(t, 200)
 
 	g.Post(t, batch(note, note)).WantStatus(t, 202)
 	want(t, g.Post(t, "["+strings.Repeat(ping+",", 20)+ping+"]").WantStatus(t, 400).Body, "1 to 20")

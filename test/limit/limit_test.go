@@ -204,6 +204,9 @@ func TestAKeyJustUnderItsLimitIsNeverRefused(t *testing.T) {
 func TestBurstAndAccountLimitHoldOverReplicas(t *testing.T) {
 	g := start(t, 2, 24*time.Hour, "burst: 10, accountRequestsPerMinute: 15")
 	contract.WantEqual(t, "a burst", count(g.hammer(8, many, 40), all), 10)
+	if body := g.call(0).WantStatus(t, 429).Body; !strings.Contains(body, "120 requests a minute for this key, and 10 at once") {
+		t.Error(body)
+	}
 	for i := range g.callers {
 		g.callers[i].Token = g.otherKey
 	}
