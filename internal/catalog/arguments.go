@@ -74,6 +74,9 @@ func fromText(value rawjson.Value, kinds rawjson.Kind) rawjson.Value {
 	if kinds&rawjson.String != 0 || !value.Is(rawjson.String) {
 		return value
 	}
+	if kinds&rawjson.Integer != 0 {
+		kinds |= rawjson.Fraction // 1.0 may be one
+	}
 	if inner, err := rawjson.Parse(value.Text()); err == nil && inner.Is(kinds) {
 		return inner
 	}

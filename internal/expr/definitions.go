@@ -15,8 +15,10 @@ type definition struct {
 
 var word = regexp.MustCompile(`[A-Za-z_]\w*`)
 
-func define(function *gojq.FuncDef) definition {
-	return definition{function, word.FindAllString(function.String(), -1)}
+func (e *Env) define(functions []*gojq.FuncDef) {
+	for _, function := range functions {
+		e.definitions = append(e.definitions, definition{function, word.FindAllString(function.String(), -1)})
+	}
 }
 
 // definitionsFor leaves out those that source cannot reach, since each program gets a compiled copy of its own.

@@ -31,8 +31,8 @@ var variableNames = []string{"$args", "$caller", "$steps", "$item", "$status"}
 func NewEnv(definitions string, now func() time.Time) (*Env, error) {
 	env := &Env{options: slices.Concat(
 		[]gojq.CompilerOption{gojq.WithVariables(variableNames), gojq.WithFunction("_groups", 1, 1, groups)}, dateFunctions(now), decimalFunctions())}
-	own, _ := parse(groupBy + ".") // it is constant
-	env.definitions = []definition{define(own.FuncDefs[0])}
+	own, _ := parse(linear + ".") // it is constant
+	env.define(own.FuncDefs)
 	if definitions == "" {
 		return env, nil
 	}
@@ -46,9 +46,7 @@ func NewEnv(definitions string, now func() time.Time) (*Env, error) {
 	if _, err := gojq.Compile(query, env.options...); err != nil {
 		return env, err
 	}
-	for _, function := range query.FuncDefs {
-		env.definitions = append(env.definitions, define(function))
-	}
+	env.define(query.FuncDefs)
 	return env, nil
 }
 

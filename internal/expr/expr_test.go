@@ -40,6 +40,7 @@ func TestHelpers(t *testing.T) {
 		`"2026-04-05" | [weekday, startOfWeek, startOfMonth]`: `[7,"2026-03-30","2026-04-01"]`,
 		`daysBetween("2026-03-01"; today)`:                    `31`, `"2026-03-31T23:00:00Z" | localDate`: `"2026-04-01"`,
 		`[env.TOKEN, $ENV.TOKEN]`: `[null,null]`, `empty`: `null`,
+		`[{a: 1, b: 1}, {a: null}, {a: 1}] | [INDEX(.a), INDEX(empty; .), INDEX(.[0]; .a, "x")]`: `[{"1":{"a":1},"null":{"a":null}},{},{"1":{"a":1,"b":1},"x":{"a":1,"b":1}}]`,
 		`[quoted, one]`: `["1",2]`, `"\n\(1 | twice)"`: `"\n2"`,
 	} {
 		if got, err := run(t.Context(), t, source); err != nil || got != want {

@@ -8,8 +8,13 @@ import (
 	"github.com/itchyny/gojq"
 )
 
-// groupBy replaces gojq's group_by, which sorts every row, with one that sorts the distinct keys.
-const groupBy = "def group_by(f): _groups(map([f])); "
+// linear replaces builtins that grow faster than their input: gojq's group_by
+// sorts every row, and its INDEX copies the whole index for each.
+const linear = `
+def group_by(f): _groups(map([f]));
+def INDEX(rows; key): [rows as $row | {($row | key | tostring): $row}] | add // {};
+def INDEX(key): INDEX(.[]; key);
+`
 
 // groups takes rows, and for each the array of its keys.
 func groups(input any, args []any) any {

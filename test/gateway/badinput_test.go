@@ -76,6 +76,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		want(t, g.Tool(t, "doc", arguments).Text(t), `"GET `+line+`"`)
 	}
 	want(t, g.Tool(t, "doc", object{"name": "1.0", "limit": json.Number("1e3"), "ids": json.RawMessage("[2.0,3]")}).Text(t), "/v1/docs/1.0?ids=2&ids=3&limit=1000")
+	want(t, g.Tool(t, "doc", object{"name": "a", "limit": "2.0"}).Text(t), "/v1/docs/a?limit=2\"")
 	want(t, g.Do(t, "GET", "/docs/a+b%2Fc?ids[]=4&limit=2", nil).Body, "GET /v1/docs/a%2Bb%2Fc?ids=4&limit=2")
 }
 
