@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 )
 
@@ -26,7 +27,7 @@ func asStatic(api *api, next http.Handler) (http.Handler, error) {
 				next.ServeHTTP(w, r)
 				return
 			}
-			reply = append(envelope, result...)
+			reply = slices.Concat(envelope, result)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Content-Length", strconv.Itoa(len(reply)))
