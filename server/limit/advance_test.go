@@ -52,9 +52,7 @@ func TestARefundLeavesWhatWasSpentCountedForAWholeWindow(t *testing.T) {
 			}
 			wish := rapid.SampledFrom([]int{0, 8, 150}).Draw(t, "wish")
 			got := c.ask(t, q, 1, wish, now)
-			if room-wish < advanceFloor {
-				wish = 0
-			}
+			wish = max(0, min(wish, room-advanceFloor))
 			if v := got.verdict; v.advance != wish || v.remaining != room-wish || got.decision(0).Remaining != room {
 				t.Fatalf("got %+v, want an advance of %d out of %d", v, wish, room)
 			}

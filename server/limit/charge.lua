@@ -73,10 +73,8 @@ while cursor <= #ARGV[1] do
 
   local granted = max(0, min(charges, floor(room / size)))
   local cost = granted * size
-  local advance, expires = 0, now + window
-  if wish > 0 and room - cost - wish >= advanceFloor then
-    advance, expires, cost = wish, advanceExpires, cost + wish
-  end
+  local advance, expires = max(0, min(wish, room - cost - advanceFloor)), now + window
+  if advance > 0 then expires, cost = advanceExpires, cost + advance end
   if cost > 0 then
     append(log, cost, expires)
     if account then append(account, cost, expires) end
