@@ -101,6 +101,7 @@ func (e *Engine) CallTool(ctx context.Context, call *Call, tool *catalog.Tool, a
 		return e.callFound(ctx, call, args)
 	}
 	r := &run{Engine: e, call: call, args: args}
+	defer r.end()
 	return e.perform(ctx, call, &tool.Policy, args.Get, func(ctx context.Context) (Result, *Error) {
 		if tool.Cached {
 			return r.cached(ctx, tool)

@@ -138,7 +138,7 @@ func (r *run) refused(ctx context.Context, client *upstream.Client, request *ups
 	e.Message = cmp.Or(r.Catalog.Spec.Server.Messages.UpstreamFailed,
 		strings.TrimSpace(fmt.Sprintf("the upstream %q answered %d %s", client.Name, status, http.StatusText(status))))
 	// A 401 is about credentials, and a page for browsers explains nothing.
-	if shape.Filter == nil && status != http.StatusUnauthorized && !isHTML(response.ContentType(), body) && utf8.Valid(body) {
+	if shape.Filter == nil && status != http.StatusUnauthorized && !response.HasType("text/html") && !looksLikeHTML(body) && utf8.Valid(body) {
 		detail := client.Redact(string(body), request)
 		e.Detail = strings.ToValidUTF8(detail[:min(len(detail), maxExplanation)], "")
 	}
@@ -168,7 +168,7 @@ func (r *run) mapError(ctx context.Context, e *Error, mapping catalog.ErrorMappi
 	return true
 }
 
-func isHTML(contentType, body []byte) bool {
+func looksLikeHTML(body []byte) bool {
 	start := bytes.ToLower(body[:min(len(body), 14)])
-	return bytes.HasPrefix(contentType, []byte("text/html")) || bytes.HasPrefix(start, []byte("<!doctype html")) || bytes.HasPrefix(start, []byte("<html"))
+	return bytes.HasPrefix(start, []byte("<!doctype html")) || bytes.HasPrefix(start, []byte("<html"))
 }

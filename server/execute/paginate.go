@@ -31,6 +31,7 @@ func (c *composition) allPages(ctx context.Context, step *catalog.Step, request 
 		if err != nil {
 			return nil, err
 		}
+		c.keepOnly(current.counted, items)
 		if all = append(all, items...); len(all) > paging.MaxItems {
 			return nil, failedf("step %q has more items than its paginate.maxItems of %d; ask for less", step.Name, paging.MaxItems)
 		}

@@ -40,6 +40,7 @@ func (e *Engine) UseResource(ctx context.Context, call *Call, groups []*catalog.
 		return Result{}, err
 	}
 	r := &run{Engine: e, call: call}
+	defer r.end()
 	return e.perform(ctx, call, target.Policy, uriArgument(uri), func(ctx context.Context) (Result, *Error) {
 		return r.resource(ctx, target, change, target.Resource.Links != nil && change == nil)
 	})

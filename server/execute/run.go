@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
@@ -24,6 +25,10 @@ type run struct {
 
 	once    sync.Once
 	decoded expr.Vars
+
+	// treeBytes is about what its decoded replies take, and holds says that it is among trees.holders.
+	treeBytes atomic.Int64
+	holds     bool
 }
 
 // vars decodes the arguments and the caller when a program first needs them.
@@ -75,13 +80,17 @@ func (r *run) tool(ctx context.Context, tool *catalog.Tool) (result Result, err 
 		result, err = r.keyRequest(ctx, tool.Builtin == v1alpha1.BuiltinCollectKey)
 	}
 	if result.Tool = tool; err == nil && tool.Output != nil {
-		err = checkOutput(tool, &result)
+		err = r.checkOutput(ctx, tool, &result)
 	}
 	return result, err
 }
 
 // checkOutput holds a result to the schema that clients will hold it to.
-func checkOutput(tool *catalog.Tool, result *Result) *Error {
+func (r *run) checkOutput(ctx context.Context, tool *catalog.Tool, result *Result) *Error {
+	if _, err := r.makeRoom(ctx, result); err != nil {
+		err.DidRun = tool.Write
+		return err
+	}
 	err := rawjson.ErrSyntax
 	if result.Form != Binary && result.Form != Empty {
 		err = tool.Output.Check(result.Body)

@@ -13,7 +13,10 @@ func (r *run) shape(ctx context.Context, from *catalog.Upstream, result *Result,
 	switch {
 	case shape.Program != nil:
 		var input any
-		if input, err = r.decode(from, result); err == nil {
+		if _, err = r.makeRoom(ctx, result); err == nil {
+			input, err = r.decode(from, result)
+		}
+		if err == nil {
 			err = r.compute(ctx, result, shape, input, r.vars())
 		}
 	case shape.NeedsJSON() && result.Form != Empty:

@@ -139,6 +139,8 @@ func (c *composition) single(ctx context.Context, step *catalog.Step, s scope) (
 // page is one decoded reply of a step.
 type page struct {
 	value any
+	// counted is what makeRoom took for it.
+	counted int
 	// next is the Link header's next page, if the step follows that.
 	next string
 }
@@ -159,7 +161,9 @@ func (c *composition) fetch(ctx context.Context, step *catalog.Step, request *up
 	if step.Paginate != nil && step.Paginate.By == catalog.ByLinkHeader {
 		p.next = nextLink(result.Response.Headers("Link"))
 	}
-	p.value, err = c.decode(step.Request.Upstream, &result)
+	if p.counted, err = c.makeRoom(ctx, &result); err == nil {
+		p.value, err = c.decode(step.Request.Upstream, &result)
+	}
 	return p, err
 }
 

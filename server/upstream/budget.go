@@ -18,7 +18,20 @@ const (
 	shareBytes = budgetBytes / 2
 )
 
-var budget = semaphore.NewWeighted(budgetBytes)
+// budget is the memory for one kind of reply.
+type budget struct {
+	*semaphore.Weighted
+	mu     sync.Mutex
+	shares map[string]*share
+}
+
+func newBudget() *budget {
+	return &budget{Weighted: semaphore.NewWeighted(budgetBytes), shares: map[string]*share{}}
+}
+
+// A reply of unknown length keeps its place in growing while it waits for one in
+// sized. No reply waits the other way round, so they cannot all wait for each other.
+var growing, sized = newBudget(), newBudget()
 
 // share is one account's part of the budget. It exists while some reply holds or awaits it.
 type share struct {
@@ -26,73 +39,78 @@ type share struct {
 	replies int
 }
 
-var (
-	sharesMu sync.Mutex
-	shares   = map[string]*share{}
-)
-
-// reservation is what one reply holds of the budget.
+// reservation is what one reply holds of a budget. The zero one holds nothing.
 type reservation struct {
+	budget  *budget
 	account string
 	share   *share
 	bytes   int64
 }
 
-func (v *reservation) take(ctx context.Context, bytes int64) error {
-	sharesMu.Lock()
-	if v.share = shares[v.account]; v.share == nil {
+func (b *budget) take(ctx context.Context, account string, bytes int64) (reservation, error) {
+	b.mu.Lock()
+	v := reservation{budget: b, account: account, share: b.shares[account]}
+	if v.share == nil {
 		v.share = &share{Weighted: semaphore.NewWeighted(shareBytes)}
-		shares[v.account] = v.share
+		b.shares[account] = v.share
 	}
 	v.share.replies++
-	sharesMu.Unlock()
+	b.mu.Unlock()
 
-	if err := v.share.Acquire(ctx, min(bytes, shareBytes)); err != nil {
-		return err
+	err := v.share.Acquire(ctx, min(bytes, shareBytes))
+	if err == nil {
+		if err = b.Acquire(ctx, bytes); err != nil {
+			v.share.Release(min(bytes, shareBytes))
+		}
 	}
-	if err := budget.Acquire(ctx, bytes); err != nil {
-		v.share.Release(min(bytes, shareBytes))
-		return err
+	if err != nil {
+		v.release()
+		return v, err
 	}
 	v.bytes = bytes
-	return nil
+	return v, nil
 }
 
 // shrink gives back what is held beyond bytes.
 func (v *reservation) shrink(bytes int64) {
 	if bytes < v.bytes {
-		budget.Release(v.bytes - bytes)
+		v.budget.Release(v.bytes - bytes)
 		v.share.Release(min(v.bytes, shareBytes) - min(bytes, shareBytes))
 		v.bytes = bytes
 	}
 }
 
 func (v *reservation) release() {
-	if v.share == nil {
+	b := v.budget
+	if b == nil {
 		return
 	}
 	v.shrink(0)
-	sharesMu.Lock()
-	defer sharesMu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if v.share.replies--; v.share.replies == 0 {
-		delete(shares, v.account)
+		delete(b.shares, v.account)
 	}
-	v.share = nil
+	*v = reservation{}
 }
 
 // reserve waits until the reply may grow to size bytes.
-func (r *Response) reserve(size int) error {
+func (r *Response) reserve(from *budget, size int) error {
 	want := int64(min(size, budgetBytes))
 	if size <= smallReply || want <= r.reserved.bytes {
 		return nil
 	}
-	// Waiting while holding a part could leave all waiting for each other.
-	r.reserved.release()
+	// A compressed reply outgrows the length that it announced.
+	if r.reserved.budget == sized {
+		r.reserved.release()
+	}
 	ctx, cancel := context.WithDeadline(r.link.socket.ctx, r.link.socket.deadline)
 	defer cancel()
-	if r.reserved.take(ctx, want) != nil {
+	taken, err := from.take(ctx, r.account, want)
+	if r.reserved.release(); err != nil {
 		return &Error{Kind: Busy, Message: "sent a large reply while too many others were being read; try again in a second", MayHaveRun: true}
 	}
+	r.reserved = taken
 	return nil
 }
 
@@ -101,8 +119,8 @@ func (r *Response) reserveFor(size, most int) error {
 	switch {
 	case size <= smallReply:
 		return nil
-	case size <= mediumReply:
-		return r.reserve(min(mediumReply, most))
+	case size < mediumReply:
+		return r.reserve(growing, min(mediumReply, most))
 	}
-	return r.reserve(most)
+	return r.reserve(sized, most)
 }

@@ -21,11 +21,13 @@ type Response struct {
 	// Body is empty for an event stream.
 	Body []byte
 
-	raw      fasthttp.Response
-	buffer   *buffer.Buffer
-	client   *Client
-	link     *conn
-	bearer   *token
+	raw    fasthttp.Response
+	buffer *buffer.Buffer
+	client *Client
+	link   *conn
+	bearer *token
+	// account is whose turn it takes among large replies.
+	account  string
 	reserved reservation
 	// stream is the unread body of an event stream, and finish gives its connection back.
 	stream io.Reader
@@ -52,6 +54,15 @@ func (r *Response) ContentType() []byte { return r.raw.Header.ContentType() }
 // IsEventStream reports whether the reply is to be read with Events.
 func (r *Response) IsEventStream() bool { return r.stream != nil }
 
+// YieldTurn stops counting the reply among the large ones, for a holder who bounds it otherwise.
+func (r *Response) YieldTurn() { r.reserved.release() }
+
+// HasType reports whether the reply is of that media type, in any letter case.
+func (r *Response) HasType(mediaType string) bool {
+	given := r.ContentType()
+	return len(given) >= len(mediaType) && bytes.EqualFold(given[:len(mediaType)], []byte(mediaType))
+}
+
 // Release ends the use of the reply.
 func (r *Response) Release() {
 	if r.finish != nil {
@@ -65,8 +76,8 @@ func (r *Response) Release() {
 }
 
 func (r *Response) read(request *Request) error {
-	if r.reserved.account = ""; request.Caller != nil {
-		r.reserved.account = request.Caller.Account
+	if r.account = ""; request.Caller != nil {
+		r.account = request.Caller.Account
 	}
 	r.raw.StreamBody, r.raw.SkipBody = true, request.Method == http.MethodHead
 	if err := r.raw.ReadLimitBody(r.link.reader, 0); err != nil {
@@ -78,7 +89,7 @@ func (r *Response) read(request *Request) error {
 	if body == nil || length == 0 {
 		return nil
 	}
-	if request.Stream && r.Status == http.StatusOK && bytes.HasPrefix(r.ContentType(), []byte("text/event-stream")) {
+	if request.Stream && r.Status == http.StatusOK && r.HasType("text/event-stream") {
 		r.stream = body
 		return nil
 	}
@@ -100,7 +111,7 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 	if length > most {
 		return tooLarge(most)
 	}
-	if err := r.reserve(length); err != nil {
+	if err := r.reserve(sized, length); err != nil {
 		return err
 	}
 	r.buffer.Grow(length)
@@ -113,7 +124,10 @@ func (r *Response) readBody(body io.Reader, length, most int) error {
 			r.reserved.shrink(int64(len(r.Body)))
 			return nil
 		case err == nil && len(r.Body) > length:
-			err = r.reserveFor(len(r.Body), most)
+			// One step to the size that it has a turn for leaves no chain of outgrown buffers.
+			if err = r.reserveFor(len(r.Body), most); err == nil {
+				r.buffer.Grow(int(r.reserved.bytes) - len(r.Body))
+			}
 		}
 		if err != nil {
 			return err

@@ -231,8 +231,13 @@ func TestManyLargeRepliesTakeTurns(t *testing.T) {
 		contract.WantEqual(t, "status", <-status, 200)
 	}
 	// All at once would take 600 MB.
+	g.wantHeapBelow(t, 450e6)
+}
+
+func (g *gateway) wantHeapBelow(t *testing.T, most float64) {
+	t.Helper()
 	heap := regexp.MustCompile(`(?m)^go_memstats_heap_sys_bytes (\S+)`).FindStringSubmatch(contract.Admin(t, g.Server, "/metrics").Body)[1]
-	if size := contract.Decode[float64](t, heap); size > 450e6 {
+	if size := contract.Decode[float64](t, heap); size > most {
 		t.Errorf("the heap grew to %s bytes", heap)
 	}
 }

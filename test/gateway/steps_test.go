@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -102,4 +103,27 @@ func TestSteps(t *testing.T) {
 	want(t, g.Tool(t, "half_done", nil).ErrorText(t), "answered 400")
 	g.audited(t, `"tool":"half_done"`, `"outcome":"unknown"`)
 	contract.WantJSON(t, g.Tool(t, "joined", nil).Text(t), `{"all":{"each":["GET /v1/items/a%2Fb","GET /v1/items/c"],"right":["a/b","c"]}}`)
+}
+
+func TestManyLargeComputationsTakeTurns(t *testing.T) {
+	t.Parallel()
+	page := "[" + strings.Repeat(`{"id":1,"name":"abcdefghij","place":{"city":"Gent","zip":"9000"},"tags":["a","b"]},`, 12_000) + `{"id":1}]`
+	const step = `request: {path: /rows}, paginate: {items: {jq: 'map({id})'}, page: {}}}`
+	g := serveAPI(t, func(w http.ResponseWriter, r *http.Request) {
+		if number := r.URL.Query().Get("page"); number == "1" || number == "2" {
+			answer(w, http.StatusOK, `%s,{"id":%s}]`, page[:len(page)-1], number)
+		} else {
+			answer(w, http.StatusOK, "[]")
+		}
+	}, "  tools: [{name: count, steps: [{name: a, "+step+", {name: b, "+step+"], response: {jq: '.a + .b | length'}, rest: {path: /count}}]\n")
+	var open []<-chan int
+	for range 24 {
+		open = append(open, start(t.Context(), g.Caller, "GET", "/count"))
+	}
+	contract.WantEqual(t, "another account's count", g.stranger.Tool(t, "count", nil).Text(t), "48008")
+	for _, status := range open {
+		contract.WantEqual(t, "status", <-status, 200)
+	}
+	// All at once would take over a gigabyte.
+	g.wantHeapBelow(t, 750e6)
 }
