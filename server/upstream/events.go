@@ -15,7 +15,7 @@ import (
 // maxStreamTimeouts bounds a stream whose events keep renewing the upstream's timeout.
 const maxStreamTimeouts = 20
 
-// Events hands the data of each server-sent event to handle, until that reports
+// Events hands the data of each server-sent message to handle, until that reports
 // that it was the last. The data of that one stays valid, as Body.
 func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bool)) error {
 	lines, split := bufio.NewScanner(r.stream), eventLines()
@@ -29,14 +29,22 @@ func (r *Response) Events(ctx context.Context, handle func(data []byte) (last bo
 	defer scratch.Release()
 	lines.Buffer(scratch.B, r.client.MaxResponseBytes)
 	giveUp := time.Now().Add(maxStreamTimeouts * r.client.Timeout)
-	for data := r.buffer; lines.Scan(); {
+	for data, isMessage := r.buffer, true; lines.Scan(); {
+		if kind, isKind := bytes.CutPrefix(lines.Bytes(), []byte("event:")); isKind {
+			kind = bytes.TrimSpace(kind)
+			isMessage = len(kind) == 0 || string(kind) == "message"
+		}
 		if text, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
 			data.Grow(len(text) + 1)
 			if data.B = append(append(data.B, text...), '\n'); len(data.B) > r.client.MaxResponseBytes {
 				return tooLarge(r.client.MaxResponseBytes)
 			}
 		}
-		if len(lines.Bytes()) > 0 || len(data.B) == 0 {
+		if len(lines.Bytes()) > 0 {
+			continue
+		}
+		if !isMessage || len(data.B) == 0 {
+			data.B, isMessage = data.B[:0], true
 			continue
 		}
 		if r.Body = bytes.TrimSpace(data.B); len(r.Body) > 0 && handle(r.Body) {

@@ -274,7 +274,8 @@ func TestARequestOfASessionlessServerFailsAtOnce(t *testing.T) {
 			answer(w, 200, `{"id":%s,"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"tools":[{"name":"ask","inputSchema":{"type":"object"}}]}}`, request.ID)
 			return
 		}
-		w.Header().Set("Content-Type", "text/event-stream")
+		w.Header().Set("Content-Type", "Text/Event-Stream")
+		fmt.Fprintf(w, "event: other\ndata: {\"id\":%s,\"result\":{}}\n\n", request.ID)
 		fmt.Fprint(w, "data: {\"id\":1,\"method\":\"elicitation/create\"}\r\n\r\n")
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()

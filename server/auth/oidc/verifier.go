@@ -22,7 +22,7 @@ import (
 // Why a token is not accepted. None quotes the token.
 var (
 	ErrInvalid     = errors.New("the token is malformed, not yet valid, or not signed by its issuer")
-	ErrExpired     = errors.New("the token has expired")
+	ErrExpired     = errors.New("the token has expired, or names no expiry")
 	ErrAudience    = errors.New("the token is for another audience")
 	ErrScope       = errors.New("the token lacks a scope")
 	ErrUnavailable = errors.New("the issuer's signing keys cannot be fetched")
