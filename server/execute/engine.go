@@ -89,6 +89,14 @@ func (e *Engine) CallTool(ctx context.Context, call *Call, tool *catalog.Tool, a
 	if tool.Remote != nil {
 		return e.callRemote(ctx, call, tool, arguments)
 	}
+	r := &run{Engine: e, call: call}
+	defer r.end()
+	// A schema or a program may decode the arguments. A builtin must not hold a turn that the operation it leads to needs.
+	if tool.Builtin == "" {
+		if _, err := r.makeRoom(ctx, arguments, nil); err != nil {
+			return Result{}, err
+		}
+	}
 	args, err := tool.Input.Bind(arguments)
 	if err != nil {
 		return Result{}, e.refuseInput(call, &tool.Policy, err.Error())
@@ -100,8 +108,7 @@ func (e *Engine) CallTool(ctx context.Context, call *Call, tool *catalog.Tool, a
 	case catalog.CallTool:
 		return e.callFound(ctx, call, args)
 	}
-	r := &run{Engine: e, call: call, args: args}
-	defer r.end()
+	r.args = args
 	return e.perform(ctx, call, &tool.Policy, args.Get, func(ctx context.Context) (Result, *Error) {
 		if tool.Cached {
 			return r.cached(ctx, tool)

@@ -1,23 +1,24 @@
 package execute
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/postern-mcp/postern/server/upstream"
 )
 
 // Decoded JSON takes many times its bytes, so calls that decode much take turns.
 // The one that began first always goes on, so they cannot all wait for each other.
 const (
-	// treeFactor is about how much larger a tree is than its text.
-	treeFactor = 10
 	// A call whose trees stay below this needs no turn.
 	smallTrees = 640 << 10
 	// mostForOne bounds any call, and mostForOthers all but the first together. One account gets half of that.
 	mostForOne, mostForOthers = 256 << 20, 96 << 20
-	// mostWaiting bounds the replies that wait to be decoded.
+	// mostWaiting bounds the text that waits to be decoded.
 	mostWaiting = 64 << 20
 	longestWait = 30 * time.Second
 )
@@ -31,10 +32,18 @@ var trees struct {
 	freed chan struct{}
 }
 
-// makeRoom waits until a reply may be decoded, and counts its tree until keepOnly or the end of the run.
-func (r *run) makeRoom(ctx context.Context, result *Result) (counted int, err *Error) {
-	text := len(result.Body)
-	counted = text * treeFactor
+// The sizes in a tree.
+const slot, smallestMap, mapEntry = 16, 336, 48
+
+// foresee estimates the memory that decoding text will take.
+func foresee(text []byte) int {
+	return 4*len(text) + smallestMap*bytes.Count(text, []byte("{")) + mapEntry*bytes.Count(text, []byte(","))
+}
+
+// makeRoom waits until text may be decoded, and counts its tree until keepOnly or
+// the end of the run. from is the reply that text came in, if any.
+func (r *run) makeRoom(ctx context.Context, text []byte, from *upstream.Response) (counted int, err *Error) {
+	counted = foresee(text)
 	if r.treeBytes.Add(int64(counted)) <= smallTrees {
 		return counted, nil
 	}
@@ -48,18 +57,18 @@ func (r *run) makeRoom(ctx context.Context, result *Result) (counted int, err *E
 	}
 	// A write has run by now, so it is seen through.
 	for !isWrite(ctx) && !r.fits(counted) {
-		if trees.waiting+text > mostWaiting {
+		if trees.waiting+len(text) > mostWaiting {
 			return 0, errCrowded()
 		}
 		if overdue == nil {
 			overdue = time.After(longestWait)
 		}
-		if !awaitRoom(ctx, result, overdue) {
+		if !awaitRoom(ctx, len(text), from, overdue) {
 			return 0, errCrowded()
 		}
 	}
 	if r.treeBytes.Add(int64(counted)) > mostForOne {
-		return counted, failedf("the replies would take more than %d MiB once decoded; ask for less, or keep less with paginate.items", mostForOne>>20)
+		return counted, failedf("the JSON would take more than %d MiB once decoded; ask for less, or keep less with paginate.items", mostForOne>>20)
 	}
 	return counted, nil
 }
@@ -69,11 +78,11 @@ func errCrowded() *Error {
 }
 
 // awaitRoom lets go of the lock meanwhile.
-func awaitRoom(ctx context.Context, result *Result, overdue <-chan time.Time) bool {
+func awaitRoom(ctx context.Context, text int, from *upstream.Response, overdue <-chan time.Time) bool {
 	if trees.freed == nil {
 		trees.freed = make(chan struct{})
 	}
-	freed, text := trees.freed, len(result.Body)
+	freed := trees.freed
 	trees.waiting += text
 	trees.Unlock()
 	defer func() {
@@ -81,8 +90,8 @@ func awaitRoom(ctx context.Context, result *Result, overdue <-chan time.Time) bo
 		trees.waiting -= text
 	}()
 	// The calls that are waited for may need this reply's turn among large ones.
-	if result.Response != nil {
-		result.Response.YieldTurn()
+	if from != nil {
+		from.YieldTurn()
 	}
 	select {
 	case <-freed:
@@ -133,7 +142,6 @@ func announceRoom() {
 
 // weigh estimates the memory of a tree.
 func weigh(tree any) (size int) {
-	const slot, smallestMap, mapEntry = 16, 336, 48
 	switch tree := tree.(type) {
 	case string:
 		size = slot + len(tree)

@@ -26,7 +26,7 @@ type run struct {
 	once    sync.Once
 	decoded expr.Vars
 
-	// treeBytes is about what its decoded replies take, and holds says that it is among trees.holders.
+	// treeBytes is about what its decoded JSON takes, and holds says that it is among trees.holders.
 	treeBytes atomic.Int64
 	holds     bool
 }
@@ -87,7 +87,7 @@ func (r *run) tool(ctx context.Context, tool *catalog.Tool) (result Result, err 
 
 // checkOutput holds a result to the schema that clients will hold it to.
 func (r *run) checkOutput(ctx context.Context, tool *catalog.Tool, result *Result) *Error {
-	if _, err := r.makeRoom(ctx, result); err != nil {
+	if _, err := r.makeRoom(ctx, result.Body, result.Response); err != nil {
 		err.DidRun = tool.Write
 		return err
 	}

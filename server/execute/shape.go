@@ -13,7 +13,7 @@ func (r *run) shape(ctx context.Context, from *catalog.Upstream, result *Result,
 	switch {
 	case shape.Program != nil:
 		var input any
-		if _, err = r.makeRoom(ctx, result); err == nil {
+		if _, err = r.makeRoom(ctx, result.Body, result.Response); err == nil {
 			input, err = r.decode(from, result)
 		}
 		if err == nil {

@@ -1,12 +1,14 @@
 package gateway
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/postern-mcp/postern/test/contract"
 )
@@ -126,4 +128,23 @@ func TestManyLargeComputationsTakeTurns(t *testing.T) {
 	}
 	// All at once would take over a gigabyte.
 	g.wantHeapBelow(t, 750e6)
+}
+
+func TestManyLargeArgumentsTakeTurns(t *testing.T) {
+	t.Parallel()
+	g := serveAPI(t, func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(20 * time.Millisecond)
+		echo(w, r)
+	}, `  tools:
+  - name: count
+    input: {properties: {rows: {type: array, minItems: 1}}}
+    request: {method: POST, path: /, body: {jq: '.rows | length'}}
+`)
+	rows := json.RawMessage("[" + strings.Repeat(`{"a":1},`, 50_000) + "{}]")
+	var calls sync.WaitGroup
+	for range 60 {
+		calls.Go(func() { want(t, g.Tool(t, "count", object{"rows": rows}).Body, "50001") })
+	}
+	calls.Wait()
+	g.wantHeapBelow(t, 450e6)
 }
