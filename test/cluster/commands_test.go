@@ -233,7 +233,7 @@ func TestStatusNoticesWhatHasNoParent(t *testing.T) {
 	w.create("MCPToolSet", "stray", "gatewayRef: {name: ship}, tools: [{name: more, request: {path: /}}]")
 	w.shows("status", `Note +MCPToolSet "stray" belongs to no gateway: MCPGateway "ship"`)
 
-	w.kubectl("create", "-f", kube.HTTPRouteCRD(t))
+	w.kubectl("apply", "--server-side", "-f", kube.HTTPRouteCRD(t))
 	w.kubectl("wait", "--for=condition=Established", "crd/httproutes.gateway.networking.k8s.io")
 	w.kubectl("patch", "mcpgateway", "shop", "--type=merge", "--patch=spec: {expose: {httpRoute: {host: shop.test, parentRefs: [{name: edge, namespace: infra}]}}}")
 	w.shows("status", `Fault +Gateway infra/edge has not taken the HTTPRoute.*\n +Next: .*kubectl -n infra describe gateway edge`)
