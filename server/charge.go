@@ -43,8 +43,8 @@ func (r *request) overLimit(decision limit.Decision, requests int) *auth.Refusal
 	} else if r.call.Caller.KeyName == "" {
 		holder = "caller"
 	}
-	if burst := r.quota.Burst; burst > 0 && burst < r.quota.Limit && !decision.ByAccount {
-		detail = ", and " + strconv.Itoa(burst) + " at once"
+	if r.quota.Metered() && !decision.ByAccount {
+		detail = ", and " + strconv.Itoa(r.quota.Burst) + " at once"
 	}
 	if requests > 1 {
 		detail += "; this batch counts as " + strconv.Itoa(requests)

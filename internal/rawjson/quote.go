@@ -7,13 +7,6 @@ import (
 	"unicode/utf8"
 )
 
-var needsEscape = func() (table [256]bool) {
-	for c := range table {
-		table[c] = c < ' ' || c == '"' || c == '\\'
-	}
-	return table
-}()
-
 // escapes holds each byte's one or two output bytes and their count. For a byte
 // that needs \u00XX the count is longEscape, which no block reaches otherwise.
 var escapes = func() (table struct {
@@ -22,7 +15,7 @@ var escapes = func() (table struct {
 }) {
 	for c := range 256 {
 		table.pairs[c], table.counts[c] = uint16(c), 1
-		if needsEscape[c] {
+		if c < ' ' {
 			table.counts[c] = longEscape
 		}
 	}

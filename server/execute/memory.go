@@ -52,8 +52,8 @@ func (r *run) makeRoom(ctx context.Context, text []byte, from *upstream.Response
 	var overdue <-chan time.Time
 	trees.Lock()
 	defer trees.Unlock()
-	if !r.holds {
-		r.holds, trees.holders = true, append(trees.holders, r)
+	if !r.holds.Swap(true) {
+		trees.holders = append(trees.holders, r)
 	}
 	// A write has run by now, so it is seen through.
 	for !isWrite(ctx) && !r.fits(counted) {
@@ -116,7 +116,9 @@ func (r *run) fits(more int) bool {
 
 // keepOnly replaces a counted tree by the part of it that is kept.
 func (r *run) keepOnly(counted int, kept any) {
-	r.treeBytes.Add(int64(weigh(kept) - counted))
+	if r.treeBytes.Add(int64(weigh(kept) - counted)); !r.holds.Load() {
+		return
+	}
 	trees.Lock()
 	defer trees.Unlock()
 	announceRoom()
@@ -124,7 +126,7 @@ func (r *run) keepOnly(counted int, kept any) {
 
 // end gives back the run's turn. Its steps have all returned.
 func (r *run) end() {
-	if !r.holds {
+	if !r.holds.Load() {
 		return
 	}
 	trees.Lock()

@@ -28,7 +28,7 @@ type run struct {
 
 	// treeBytes is about what its decoded JSON takes, and holds says that it is among trees.holders.
 	treeBytes atomic.Int64
-	holds     bool
+	holds     atomic.Bool
 }
 
 // vars decodes the arguments and the caller when a program first needs them.

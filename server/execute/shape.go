@@ -13,10 +13,7 @@ func (r *run) shape(ctx context.Context, from *catalog.Upstream, result *Result,
 	switch {
 	case shape.Program != nil:
 		var input any
-		if _, err = r.makeRoom(ctx, result.Body, result.Response); err == nil {
-			input, err = r.decode(from, result)
-		}
-		if err == nil {
+		if input, _, err = r.decode(ctx, from, result); err == nil {
 			err = r.compute(ctx, result, shape, input, r.vars())
 		}
 	case shape.NeedsJSON() && result.Form != Empty:
@@ -31,18 +28,19 @@ func (r *run) shape(ctx context.Context, from *catalog.Upstream, result *Result,
 }
 
 // decode gives a reply to jq: JSON as a tree, other text as a string, no body as null.
-func (r *run) decode(from *catalog.Upstream, result *Result) (any, *Error) {
-	if result.Form == Empty {
-		return nil, nil
+// counted is what makeRoom took for it.
+func (r *run) decode(ctx context.Context, from *catalog.Upstream, result *Result) (value any, counted int, err *Error) {
+	if counted, err = r.makeRoom(ctx, result.Body, result.Response); err != nil || result.Form == Empty {
+		return nil, counted, err
 	}
-	tree, err := rawjson.Value(rawjson.Trim(result.Body)).Decode()
+	tree, cause := rawjson.Value(rawjson.Trim(result.Body)).Decode()
 	switch {
-	case err == nil:
-		return tree, nil
+	case cause == nil:
+		return tree, counted, nil
 	case result.Form == Text:
-		return string(result.Body), nil
+		return string(result.Body), counted, nil
 	}
-	return nil, r.unusable(from, "sent a reply that is %v", err)
+	return nil, counted, r.unusable(from, "sent a reply that is %v", cause)
 }
 
 // compute makes the result from a tree.

@@ -161,9 +161,7 @@ func (c *composition) fetch(ctx context.Context, step *catalog.Step, request *up
 	if step.Paginate != nil && step.Paginate.By == catalog.ByLinkHeader {
 		p.next = nextLink(result.Response.Headers("Link"))
 	}
-	if p.counted, err = c.makeRoom(ctx, result.Body, result.Response); err == nil {
-		p.value, err = c.decode(step.Request.Upstream, &result)
-	}
+	p.value, p.counted, err = c.decode(ctx, step.Request.Upstream, &result)
 	return p, err
 }
 

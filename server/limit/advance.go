@@ -41,7 +41,7 @@ func (a *advance) spend(d *ledger, n int, now time.Duration) Decision {
 
 // wish is the advance that a caller's pace calls for.
 func (c *caller) wish(q *Quota, now, window time.Duration) int {
-	if q.Limit <= advanceFloor || q.metered() || c.advance.covers(q, 1, now) {
+	if q.Limit <= advanceFloor || q.Metered() || c.advance.covers(q, 1, now) {
 		return 0
 	}
 	if lately := c.expiringAfter(now + window - advanceLifetime); lately >= busyCharges {

@@ -90,7 +90,7 @@ func (d *ledger) charge(c *caller, q *Quota, n, replicas int, now time.Duration)
 	wait := c.wait(n, limit, now, d.window)
 	room := limit - c.used
 
-	if q.metered() {
+	if q.Metered() {
 		interval := float64(d.window) / float64(limit)
 		c.bucket.drain(interval, now)
 		tokens := float64(share(q.Burst)) - c.bucket.level
@@ -118,7 +118,7 @@ func (d *ledger) record(c *caller, account *log, q *Quota, n int, inRedis bool, 
 	if account != nil {
 		account.add(n, inRedis, now, d.window)
 	}
-	if q.metered() {
+	if q.Metered() {
 		c.bucket.drain(float64(d.window)/float64(q.Limit), now)
 		c.bucket.level += float64(n)
 	}

@@ -37,8 +37,8 @@ type Quota struct {
 	AccountLimit int
 }
 
-// metered reports whether the burst can refuse what the limit would grant.
-func (q *Quota) metered() bool { return q.Burst > 0 && q.Burst < q.Limit }
+// Metered reports whether the burst can refuse what the limit would grant.
+func (q *Quota) Metered() bool { return q.Burst > 0 && q.Burst < q.Limit }
 
 // AtOnce is the largest charge that could ever be granted.
 func (q *Quota) AtOnce() int {

@@ -84,7 +84,7 @@ func (s *store) charge(claims []claim) error {
 		if c.account != nil {
 			s.args = append(s.args, c.account.redisKey)
 		}
-		if c.quota.metered() {
+		if c.quota.Metered() {
 			burst = c.quota.Burst
 			s.args = append(s.args, fmt.Sprint(c.caller.redisKey, " burst"))
 		}
