@@ -94,6 +94,7 @@ func (e *Engine) CallTool(ctx context.Context, call *Call, tool *catalog.Tool, a
 	// A schema or a program may decode the arguments. A builtin must not hold a turn that the operation it leads to needs.
 	if tool.Builtin == "" {
 		if _, err := r.makeRoom(ctx, arguments, nil); err != nil {
+			e.record(call, &tool.Policy, audit.Denied, "no room for the arguments", nil)
 			return Result{}, err
 		}
 	}

@@ -148,3 +148,13 @@ func TestManyLargeArgumentsTakeTurns(t *testing.T) {
 	calls.Wait()
 	g.wantHeapBelow(t, 450e6)
 }
+
+func TestArgumentsTooLargeToDecodeAreRefusedAndAudited(t *testing.T) {
+	t.Parallel()
+	g := serveAPI(t, echo, `  server: {maxBodyBytes: 4000000}
+  tools: [{name: save, input: {properties: {rows: {type: array}}}, request: {method: POST, path: /}}]
+`)
+	rows := json.RawMessage("[" + strings.Repeat("{},", 800_000) + "{}]")
+	want(t, g.Tool(t, "save", object{"rows": rows}).ErrorText(t), "more than 256 MiB once decoded")
+	g.audited(t, `"tool":"save"`, `"outcome":"denied"`, "no room for the arguments")
+}
